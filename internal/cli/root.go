@@ -7,6 +7,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+
+	"github.com/tenon/tenon/internal/terminal"
 )
 
 // Exit codes.
@@ -14,6 +16,8 @@ const (
 	exitFailed  = 1 // an error finding, a failed test or a tool error
 	exitUsage   = 2 // bad usage or configuration
 	exitConnect = 3 // could not connect
+
+	exitInterrupted = 130 // as shells report SIGINT
 )
 
 // An exitError ends the process with its code. A nil err prints nothing.
@@ -55,7 +59,7 @@ func Main() int {
 		exit = &exitError{exitUsage, err}
 	}
 	if exit.err != nil {
-		fmt.Fprintln(os.Stderr, exit.err)
+		fmt.Fprintln(os.Stderr, terminal.Safe(exit.err.Error()))
 	}
 	return exit.code
 }

@@ -1,0 +1,197 @@
+package host
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tenon/tenon/internal/wire"
+)
+
+// A ResultView is the result of a call as one host passes it to its model.
+type ResultView struct {
+	Host    string   `json:"host"`
+	Text    string   `json:"text"`
+	Images  int      `json:"images,omitempty"` // passed beside the text
+	IsError bool     `json:"isError"`          // whether the model is told that the call failed
+	Lost    []string `json:"lost"`
+}
+
+func (v *ResultView) lose(format string, args ...any) {
+	v.Lost = append(v.Lost, fmt.Sprintf(format, args...))
+}
+
+// A resultStyle is the part of a host's behaviour that is wording, not numbers.
+type resultStyle interface {
+	result(h *Host, v *ResultView, r *wire.Result, limit int)
+	rpcError(v *ResultView, code int64, message, data string)
+}
+
+// ResultLimit returns how many characters of one of the tool's results the host passes whole.
+func (h *Host) ResultLimit(t wire.Tool) int {
+	if hint := int(t.Meta(ResultSizeKey).Int()); hint > 0 && h.MaxResultHint > 0 {
+		return min(hint, h.MaxResultHint)
+	}
+	return h.MaxResult
+}
+
+// Result returns what the model gets when the tool returns r.
+func (h *Host) Result(t wire.Tool, r *wire.Result) ResultView {
+	v := ResultView{Host: h.ID, Lost: []string{}}
+	if h.ValidatesOutput && t.OutputSchema.IsObject() && !r.IsError {
+		if r.Structured == nil {
+			v.IsError, v.Text = true, fmt.Sprintf("Tool %s has an output schema but did not return structured content", t.Name)
+		} else if err := t.OutputSchema.Validate(r.Structured); err != nil {
+			v.IsError, v.Text = true, "Structured content does not match the tool's output schema: "+err.Error()
+		}
+		if v.IsError {
+			v.lose("the whole result, which breaks the tool's outputSchema")
+			return v
+		}
+	}
+	h.style.result(h, &v, r, h.ResultLimit(t))
+	return v
+}
+
+// RPCError returns what the model gets when a call is answered with a JSON-RPC error.
+func (h *Host) RPCError(code int64, message string, data []byte) ResultView {
+	v := ResultView{Host: h.ID, Lost: []string{}}
+	h.style.rpcError(&v, code, message, string(data))
+	return v
+}
+
+// middleCut keeps the first head and last tail characters of text around a marker.
+func middleCut(v *ResultView, text string, head, tail int, marker func(lost int) string) string {
+	runes := []rune(text)
+	lost := len(runes) - head - tail
+	if lost <= 0 {
+		return text
+	}
+	v.lose("%d characters from the middle, of %d", lost, len(runes))
+	return string(runes[:head]) + marker(lost) + string(runes[len(runes)-tail:])
+}
+
+// loseText notes the loss of the text half, unless it only repeats the JSON.
+func loseText(v *ResultView, r *wire.Result) {
+	if text := r.Text(); text != "" && string(wire.Compact([]byte(text))) != string(r.Structured) {
+		v.lose("the text half (%d characters): the model gets structuredContent instead", len([]rune(text)))
+	}
+}
+
+type claudeStyle struct{}
+
+func (claudeStyle) result(h *Host, v *ResultView, r *wire.Result, limit int) {
+	structured := r.Structured != nil && !r.IsError
+	var parts []string
+	for _, c := range r.Content {
+		switch {
+		case c.Type == "text" && !structured:
+			parts = append(parts, c.Text)
+		case c.Type == "image":
+			v.Images++
+		case c.Type == "resource_link":
+			parts = append(parts, strings.TrimSuffix(fmt.Sprintf("[Resource link: %s] %s (%s)", c.Name, c.URI, c.Description), " ()"))
+		case c.Type == "resource" && c.Data == "":
+			parts = append(parts, fmt.Sprintf("[Resource at %s] %s", c.URI, c.Text))
+		case c.Data != "":
+			parts = append(parts, fmt.Sprintf("[%s saved to a file]", c.MIMEType))
+			v.lose("the %s itself: the model gets a file's path", c.Type)
+		}
+	}
+	if structured {
+		parts = append(parts, string(r.Structured))
+		loseText(v, r)
+	}
+	v.Text, v.IsError = strings.Join(parts, "\n"), r.IsError
+	switch size := len([]rune(v.Text)); {
+	case r.IsError:
+		if r.Structured != nil {
+			v.lose("structuredContent, because the result is an error")
+		}
+		v.Text = middleCut(v, v.Text, h.MaxError/2, h.MaxError/2, func(n int) string { return fmt.Sprintf("\n\n... [%d characters truncated] ...\n\n", n) })
+	case size > limit:
+		v.Text = "Output too large. Full output saved to a file.\n\n" + string([]rune(v.Text)[:min(size, 2000)])
+		v.lose("all but a preview of %d characters, which are over %d and saved to a file", size, limit)
+	}
+}
+
+func (claudeStyle) rpcError(v *ResultView, _ int64, message, data string) {
+	v.Text, v.IsError = message, true
+	if data != "" {
+		v.lose("the error's data")
+	}
+}
+
+type codexStyle struct{}
+
+func (codexStyle) result(_ *Host, v *ResultView, r *wire.Result, limit int) {
+	var parts []string
+	for _, c := range r.Content {
+		switch {
+		case r.Structured != nil:
+			if c.Type != "text" {
+				v.lose("a block of type %s, because there is structuredContent", c.Type)
+			}
+		case c.Type == "text":
+			parts = append(parts, c.Text)
+		case c.Type == "image":
+			v.Images++
+		case c.Type == "audio":
+			parts = append(parts, "[audio]")
+			v.lose("the audio")
+		default:
+			parts = append(parts, string(wire.Compact(c.Raw)))
+		}
+	}
+	if r.Structured != nil {
+		parts = []string{string(r.Structured)}
+		loseText(v, r)
+	}
+	if r.IsError {
+		v.lose("isError: only the words tell the model that the call failed")
+	}
+	v.Text = middleCut(v, strings.Join(parts, "\n"), limit/2, limit/2, func(n int) string { return fmt.Sprintf("…%d tokens truncated…", n/4) })
+}
+
+func (codexStyle) rpcError(v *ResultView, code int64, message, data string) {
+	v.Text = strings.TrimSuffix(fmt.Sprintf("tool call error: %d: %s(%s)", code, message, data), "()")
+}
+
+type geminiStyle struct{}
+
+func (geminiStyle) result(_ *Host, v *ResultView, r *wire.Result, limit int) {
+	if r.IsError {
+		v.Text, v.IsError = "MCP tool reported an error: "+string(wire.Compact(r.Raw)), true
+		return
+	}
+	var parts []string
+	for _, c := range r.Content {
+		switch {
+		case c.Type == "image":
+			v.Images++
+		case c.Type == "resource_link":
+			parts = append(parts, fmt.Sprintf("Resource Link: %s at %s", c.Name, c.URI))
+		case c.Data != "":
+			parts = append(parts, "["+c.MIMEType+"]")
+			v.lose("the %s itself", c.Type)
+		default:
+			parts = append(parts, "<untrusted_context>\n"+c.Text+"\n</untrusted_context>")
+		}
+	}
+	switch {
+	case r.Structured == nil:
+	case len(parts) == 0:
+		v.lose("everything: the result has only structuredContent")
+	case string(wire.Compact([]byte(r.Text()))) != string(r.Structured):
+		v.lose("structuredContent (%d characters): the model gets the text half instead", len([]rune(string(r.Structured))))
+	}
+	v.Text = middleCut(v, strings.Join(parts, "\n"), limit/5, limit-limit/5, func(n int) string {
+		return fmt.Sprintf("\n\n... [%d characters omitted; the whole is saved to a file] ...\n\n", n)
+	})
+}
+
+func (geminiStyle) rpcError(v *ResultView, code int64, message, data string) {
+	v.Text, v.IsError = fmt.Sprintf("MCP error %d: %s", code, message), true
+	if data != "" {
+		v.lose("the error's data")
+	}
+}

@@ -1,0 +1,276 @@
+package wire
+
+import (
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// maxDepth bounds how far a schema is followed, by nesting or by reference.
+const maxDepth = 64
+
+// A Schema is a JSON Schema as it was sent, valid or not, with its keys in order.
+// The zero value is an absent schema.
+type Schema struct{ gjson.Result }
+
+// ParseSchema wraps the JSON of a schema.
+func ParseSchema(raw []byte) Schema { return Schema{gjson.ParseBytes(raw)} }
+
+// MarshalJSON returns the schema as it was sent, or null.
+func (s Schema) MarshalJSON() ([]byte, error) {
+	if !s.Exists() {
+		return []byte("null"), nil
+	}
+	return []byte(s.Raw), nil
+}
+
+// Key returns the value of one keyword.
+func (s Schema) Key(keyword string) gjson.Result {
+	if !s.IsObject() {
+		return gjson.Result{}
+	}
+	return s.Get(gjson.Escape(keyword))
+}
+
+// Types returns the names under "type", whether it holds one or a list.
+func (s Schema) Types() []string {
+	var types []string
+	for _, t := range s.Key("type").Array() {
+		types = append(types, t.Str)
+	}
+	return types
+}
+
+// Lookup returns the part of s that a local reference such as "#/$defs/Address" points to.
+func (s Schema) Lookup(ref string) (Schema, bool) {
+	pointer, err := url.PathUnescape(strings.TrimPrefix(ref, "#"))
+	if err != nil || !strings.HasPrefix(ref, "#") || pointer != "" && pointer[0] != '/' {
+		return Schema{}, false
+	}
+	at := s.Result
+	for _, step := range strings.Split(pointer, "/")[1:] {
+		at = at.Get(gjson.Escape(strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")))
+	}
+	return Schema{at}, at.Exists()
+}
+
+// Alternatives returns sub and each schema that it stands for through $ref,
+// anyOf, oneOf and allOf. References are looked up in s, and followed once each.
+func (s Schema) Alternatives(sub Schema) []Schema {
+	all := []Schema{sub}
+	var followed []string
+	for i := 0; i < len(all) && i < 4*maxDepth; i++ {
+		if ref := all[i].Key("$ref").Str; ref != "" && !slices.Contains(followed, ref) {
+			followed = append(followed, ref)
+			if target, ok := s.Lookup(ref); ok {
+				all = append(all, target)
+			}
+		}
+		for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
+			for _, branch := range all[i].Key(keyword).Array() {
+				all = append(all, Schema{branch})
+			}
+		}
+	}
+	return all
+}
+
+// A Param is one argument of a tool or a prompt.
+type Param struct {
+	Name, Description string
+	Required          bool
+	Types             []string       // all that it accepts; empty for anything
+	Enum              []gjson.Result // its values, if they are listed
+	Schema            Schema
+}
+
+// Params returns the top-level properties, in order, with references and alternatives followed.
+func (s Schema) Params() []Param {
+	var params []Param
+	required := map[string]bool{}
+	for _, name := range s.Key("required").Array() {
+		required[name.Str] = true
+	}
+	seen := map[string]bool{}
+	for _, object := range s.Alternatives(s) {
+		properties := object.Key("properties")
+		if !properties.IsObject() {
+			continue
+		}
+		for name, sub := range properties.ForEach {
+			if !seen[name.Str] {
+				seen[name.Str] = true
+				p := s.Describe(Schema{sub})
+				p.Name, p.Required = name.Str, required[name.Str]
+				params = append(params, p)
+			}
+		}
+	}
+	return params
+}
+
+// Describe gathers the description, types and values of sub, a part of s.
+func (s Schema) Describe(sub Schema) Param {
+	p := Param{Schema: sub}
+	for _, a := range s.Alternatives(sub) {
+		if p.Description == "" {
+			p.Description = a.Key("description").Str
+		}
+		for _, t := range a.Types() {
+			if !slices.Contains(p.Types, t) {
+				p.Types = append(p.Types, t)
+			}
+		}
+		p.Enum = append(p.Enum, a.Key("enum").Array()...)
+		if c := a.Key("const"); c.Exists() {
+			p.Enum = append(p.Enum, c)
+		}
+	}
+	return p
+}
+
+// A Node is one schema inside another.
+type Node struct {
+	Schema
+	Path    string // from the root, such as "properties.tags.items"; "" for the root
+	Keyword string // that it stands under, such as "properties" or "items"
+	Name    string // its key under a keyword that holds several schemas
+}
+
+// How a keyword holds schemas.
+type holding int
+
+const (
+	holdsNone holding = iota
+	holdsOne
+	holdsList
+	holdsMap
+)
+
+func holds(keyword string, value gjson.Result) holding {
+	switch keyword {
+	case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
+		if value.IsObject() {
+			return holdsMap
+		}
+	case "anyOf", "oneOf", "allOf", "prefixItems":
+		if value.IsArray() {
+			return holdsList
+		}
+	case "items":
+		if value.IsArray() {
+			return holdsList
+		}
+		return holdsOne
+	case "additionalProperties", "unevaluatedProperties", "additionalItems", "unevaluatedItems",
+		"propertyNames", "contains", "not", "if", "then", "else":
+		return holdsOne
+	}
+	return holdsNone
+}
+
+// Nodes yields s and every schema inside it, parents first. It does not follow references.
+func (s Schema) Nodes(yield func(Node) bool) {
+	if s.Exists() {
+		walk(Node{Schema: s}, 0, yield)
+	}
+}
+
+func walk(n Node, depth int, yield func(Node) bool) bool {
+	if !yield(n) {
+		return false
+	}
+	if !n.IsObject() || depth == maxDepth {
+		return true
+	}
+	for key, value := range n.ForEach {
+		how := holds(key.Str, value)
+		if how == holdsNone {
+			continue
+		}
+		path := strings.TrimPrefix(n.Path+"."+key.Str, ".")
+		if how == holdsOne {
+			if !walk(Node{Schema{value}, path, key.Str, ""}, depth+1, yield) {
+				return false
+			}
+			continue
+		}
+		for name, sub := range value.ForEach {
+			label := name.Str
+			if how == holdsList {
+				label = strconv.Itoa(int(name.Num))
+			}
+			if !walk(Node{Schema{sub}, path + "." + label, key.Str, label}, depth+1, yield) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// A Member is one keyword of a schema, with its value as JSON.
+type Member struct{ Key, Value string }
+
+// Object returns the JSON object of the members.
+func Object(members []Member) string {
+	parts := make([]string, len(members))
+	for i, m := range members {
+		parts[i] = Quote(m.Key) + ":" + m.Value
+	}
+	return "{" + strings.Join(parts, ",") + "}"
+}
+
+// Members returns the keys and values of an object, in order.
+func Members(object gjson.Result) []Member {
+	var members []Member
+	if object.IsObject() {
+		for key, value := range object.ForEach {
+			members = append(members, Member{key.Str, value.Raw})
+		}
+	}
+	return members
+}
+
+// Rewrite returns s with every schema in it, innermost first, replaced by the JSON that edit returns.
+// The nodes have no Path.
+func (s Schema) Rewrite(edit func(Node) string) Schema {
+	if !s.Exists() {
+		return s
+	}
+	return Schema{gjson.Parse(rewrite(Node{Schema: s}, 0, edit))}
+}
+
+func rewrite(n Node, depth int, edit func(Node) string) string {
+	if !n.IsObject() || depth == maxDepth {
+		return edit(n)
+	}
+	var members []Member
+	for key, value := range n.ForEach {
+		inner := func(name string, sub gjson.Result) string {
+			return rewrite(Node{Schema: Schema{sub}, Keyword: key.Str, Name: name}, depth+1, edit)
+		}
+		raw := value.Raw
+		switch holds(key.Str, value) {
+		case holdsOne:
+			raw = inner("", value)
+		case holdsList:
+			var list []string
+			for _, sub := range value.Array() {
+				list = append(list, inner("", sub))
+			}
+			raw = "[" + strings.Join(list, ",") + "]"
+		case holdsMap:
+			var named []Member
+			for name, sub := range value.ForEach {
+				named = append(named, Member{name.Str, inner(name.Str, sub)})
+			}
+			raw = Object(named)
+		}
+		members = append(members, Member{key.Str, raw})
+	}
+	n.Schema = Schema{gjson.Parse(Object(members))}
+	return edit(n)
+}
