@@ -1,0 +1,68 @@
+package render
+
+import (
+	"fmt"
+	"iter"
+	"strings"
+)
+
+// noteRoom is kept free in a cut document for the note on how to go on.
+const noteRoom = 240
+
+// Lines renders a document that is read only as far as the budget needs, and
+// cuts it between lines. more says how to go on after a number of lines.
+func Lines(header string, lines iter.Seq2[string, error], more func(shown int) string, o Options) (string, error) {
+	var b strings.Builder
+	if header != "" {
+		b.WriteString(Shorten(header, o.Budget/4) + "\n")
+	}
+	size := Length(b.String())
+	shown, safeShown, safeEnd := 0, 0, b.Len() // "safe" leaves room for the note
+	cut := false
+	for line, err := range lines {
+		if err != nil {
+			return "", err
+		}
+		if shown == 0 {
+			line = Shorten(line, o.Budget-noteRoom-size-50)
+		}
+		line = strings.ToValidUTF8(prefix(line, o.Budget), "\uFFFD")
+		if size += Length(line) + 1; size > o.Budget {
+			cut = true
+			break
+		}
+		b.WriteString(line)
+		b.WriteByte('\n')
+		if shown++; size <= o.Budget-noteRoom {
+			safeShown, safeEnd = shown, b.Len()
+		}
+	}
+	if !cut {
+		return strings.TrimSuffix(b.String(), "\n"), nil
+	}
+	next := fmt.Sprintf("Only the first %d lines are shown; ask for a smaller part.", safeShown)
+	if more != nil {
+		next = more(safeShown)
+	}
+	return b.String()[:safeEnd] + cutNote(next), nil
+}
+
+// Text cuts a text to the budget, at the end of a line if one is near.
+func Text(s string, o Options) string {
+	if len(prefix(s, o.Budget)) == len(s) {
+		return s
+	}
+	head := prefix(s, max(0, o.Budget-noteRoom))
+	if i := strings.LastIndexByte(head, '\n'); i > len(head)*3/4 {
+		head = head[:i]
+	}
+	advice := "Ask for a smaller part to see the rest."
+	if o.Wrote {
+		advice = "The call succeeded; do not repeat it to see the rest."
+	}
+	return head + "\n" + cutNote(join(fmt.Sprintf("%d of %d characters are shown.", Length(head), Length(s)), advice, o.Hint))
+}
+
+func cutNote(advice string) string {
+	return "[truncated: " + prefix(advice, noteRoom-20) + "]"
+}

@@ -1,0 +1,125 @@
+package schema
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Field is a struct field as JSON sees it.
+type Field struct {
+	reflect.StructField
+	Key      string
+	Optional bool // it may be left out
+	Quoted   bool // the "string" option
+}
+
+// Fields lists the JSON fields of a struct, those of embedded structs included.
+// Of two with one key, the shallower wins.
+func Fields(t reflect.Type) []Field {
+	return appendFields(nil, t, nil, false, []reflect.Type{t})
+}
+
+func appendFields(fields []Field, t reflect.Type, index []int, optional bool, outer []reflect.Type) []Field {
+	for f := range t.Fields() {
+		tag := f.Tag.Get("json")
+		options := strings.Split(tag, ",")
+		key, options := options[0], options[1:]
+		f.Index = append(slices.Clone(index), f.Index...)
+		inner := f.Type
+		if inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
+		switch {
+		case tag == "-":
+		case f.Anonymous && key == "" && inner.Kind() == reflect.Struct:
+			if !slices.Contains(outer, inner) {
+				fields = appendFields(fields, inner, f.Index, optional || inner != f.Type, append(outer, inner))
+			}
+		case f.IsExported():
+			field := Field{
+				StructField: f,
+				Key:         cmp.Or(key, f.Name),
+				Optional:    optional || slices.Contains(options, "omitzero") || slices.Contains(options, "omitempty"),
+				Quoted:      slices.Contains(options, "string"),
+			}
+			if i := slices.IndexFunc(fields, func(g Field) bool { return g.Key == field.Key }); i < 0 {
+				fields = append(fields, field)
+			} else if len(field.Index) < len(fields[i].Index) {
+				fields[i] = field
+			}
+		}
+	}
+	return fields
+}
+
+// applyTags adds a field's constraints to its schema. On a list, those that
+// concern a single value go to its items.
+func applyTags(s *Schema, tag reflect.StructTag) (err error) {
+	read := func(name string, set func(text string) error) {
+		if text, ok := tag.Lookup(name); ok && err == nil {
+			if set(text) != nil {
+				err = fmt.Errorf("tag %s: %q does not suit the field", name, text)
+			}
+		}
+	}
+	bound := func(name string, to **float64) {
+		read(name, func(text string) error {
+			n, err := strconv.ParseFloat(text, 64)
+			*to = &n
+			return err
+		})
+	}
+	size := func(name string, to **int) {
+		read(name, func(text string) error {
+			n, err := strconv.Atoi(text)
+			*to = &n
+			return err
+		})
+	}
+	one := s
+	if s.Items != nil {
+		one = s.Items
+	}
+	bound("minimum", &one.Minimum)
+	bound("maximum", &one.Maximum)
+	bound("exclusiveMinimum", &one.ExclusiveMinimum)
+	bound("exclusiveMaximum", &one.ExclusiveMaximum)
+	bound("multipleOf", &one.MultipleOf)
+	size("minLength", &one.MinLength)
+	size("maxLength", &one.MaxLength)
+	size("minItems", &s.MinItems)
+	size("maxItems", &s.MaxItems)
+	one.Pattern = cmp.Or(tag.Get("pattern"), one.Pattern)
+	one.Format = cmp.Or(tag.Get("format"), one.Format)
+	s.UniqueItems = tag.Get("uniqueItems") == "true"
+	read("enum", func(text string) error {
+		for choice := range strings.SplitSeq(text, ",") {
+			v, err := tagValue(one, strings.TrimSpace(choice))
+			if err != nil {
+				return err
+			}
+			one.Enum = append(one.Enum, v)
+		}
+		return nil
+	})
+	read("default", func(text string) error {
+		v, err := tagValue(s, text)
+		if err == nil {
+			s.Default, err = json.Marshal(v)
+		}
+		return err
+	})
+	return err
+}
+
+func tagValue(s *Schema, text string) (any, error) {
+	if s.Type == "string" {
+		return text, nil
+	}
+	return Parse([]byte(text))
+}
