@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 )
 
 func keys[K comparable](hits []Hit[K]) []K {
@@ -54,6 +55,16 @@ func TestMissing(t *testing.T) {
 	got := Missing("Who owns the Image resizers, and which images?", "find_service", "The owner of a resizer")
 	if want := []string{"owns", "image"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestSnippetShowsWhereTheWordsMeet(t *testing.T) {
+	filler := strings.Repeat("Other matters come first. ", 20)
+	text := "A queue. " + filler + "Drain the\nqueues before restarting. " + filler
+	var x Index[int]
+	x.Add(1, Field{Text: text})
+	if got, want := x.Snippet("restart queue", text, 64), "…Drain the queues before restarting. Other matters come first.…"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
@@ -109,6 +120,9 @@ func FuzzAnyTextFindsItself(f *testing.F) {
 		x.Add(1, Field{Text: text})
 		if found, want := len(x.Search(text, 1)) == 1, len(parseQuery(text)) > 0; found != want {
 			t.Errorf("found = %v, want %v", found, want)
+		}
+		if snippet := x.Snippet(text[len(text)/2:], text, 16); !utf8.ValidString(snippet) || len(snippet) > 22 {
+			t.Errorf("snippet %q", snippet)
 		}
 		if missing := Missing(text, text); missing != nil {
 			t.Errorf("missing %q", missing)
