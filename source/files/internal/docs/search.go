@@ -1,0 +1,68 @@
+package docs
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"path"
+
+	"github.com/tenon/tenon/internal/rank"
+)
+
+// snippetSize is about two sentences.
+const snippetSize = 280
+
+// A Hit is a passage that a query found.
+type Hit struct {
+	Path    string
+	Heading string // "" for a passage under none
+	Line    int    // where it starts, from 1
+	Lines   int    // how many it has
+	Snippet string
+}
+
+// Passages returns the best passages for a query, best first, and the paths
+// that were not searched because they are too large or cannot be read.
+func (x *Index) Passages(ctx context.Context, query string, limit int) (hits []Hit, skipped []string, err error) {
+	var ranked []rank.Hit[*passage]
+	if skipped, err = x.current(ctx, func() { ranked = x.ranks.Search(query, limit) }); err != nil {
+		return nil, nil, err
+	}
+	for _, r := range ranked {
+		// The index keeps no text. A file that has gone since, or is now excluded, is left out.
+		p := r.Key
+		file, err := x.folder.Open(p.doc.path)
+		if err != nil {
+			continue
+		}
+		text := make([]byte, p.end-p.body)
+		n, _ := io.ReadFull(file.Text(int64(p.body)), text)
+		file.Close()
+		hits = append(hits, Hit{p.doc.path, p.heading, int(p.line), int(p.lines), x.ranks.Snippet(query, string(text[:n]), snippetSize)})
+	}
+	return hits, skipped, nil
+}
+
+// A File is a file that a query found.
+type File struct{ Path, Title string }
+
+// Files is like [Index.Passages], but returns each file once, at the rank of its best passage.
+func (x *Index) Files(ctx context.Context, query string, limit int) (files []File, skipped []string, err error) {
+	skipped, err = x.current(ctx, func() {
+		for passages := 8 * limit; ; passages *= 8 {
+			ranked := x.ranks.Search(query, passages)
+			files = files[:0]
+			listed := map[*document]bool{}
+			for _, r := range ranked {
+				if doc := r.Key.doc; !listed[doc] && len(files) < limit {
+					listed[doc] = true
+					files = append(files, File{doc.path, cmp.Or(doc.title, path.Base(doc.path))})
+				}
+			}
+			if len(files) == limit || len(ranked) < passages {
+				return
+			}
+		}
+	})
+	return files, skipped, err
+}
