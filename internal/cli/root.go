@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenon/tenon/internal/buildinfo"
 	"github.com/tenon/tenon/internal/terminal"
 )
 
@@ -40,6 +41,7 @@ func Main() int {
 	root := &cobra.Command{
 		Use:           "tenon",
 		Short:         "Build, check and register MCP servers that agents use well",
+		Version:       buildinfo.Version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}

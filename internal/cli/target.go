@@ -57,7 +57,7 @@ func ownArgs(rule cobra.PositionalArgs) cobra.PositionalArgs {
 		if rule(cmd, own) == nil {
 			return nil
 		}
-		return fmt.Errorf("usage: %s\nA server's command goes last, after \"--\".", cmd.UseLine())
+		return fmt.Errorf("usage: %s\n(a server's command goes last, after \"--\")", cmd.UseLine())
 	}
 }
 

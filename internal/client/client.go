@@ -10,6 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -24,6 +26,19 @@ const (
 	Modern = "2026-07-28"
 	Legacy = "2025-11-25"
 )
+
+// Revisions returns the revisions of MCP that the client speaks, newest first.
+func Revisions() []string {
+	return []string{Modern, Legacy, "2025-06-18", "2025-03-26", "2024-11-05"}
+}
+
+// CheckRevision returns an error unless revision is "" or one of Revisions.
+func CheckRevision(revision string) error {
+	if revision == "" || slices.Contains(Revisions(), revision) {
+		return nil
+	}
+	return fmt.Errorf("%q is not a revision of MCP; there are %s", revision, strings.Join(Revisions(), ", "))
+}
 
 const (
 	defaultTimeout = 30 * time.Second

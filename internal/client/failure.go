@@ -10,11 +10,12 @@ import (
 	"net/http"
 	"net/url"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 )
 
-// shownStderr is how many of the last lines of stderr an error message quotes.
+// shownStderr is how many lines of stderr an error message quotes.
 const shownStderr = 20
 
 // A Failure is a server that could not be reached, or went away, with what is known of why.
@@ -66,13 +67,18 @@ func (f *Failure) Detail() string {
 		text += "\nIts stdout:\n  " + strings.Join(f.Noise.Stray, "\n  ")
 	}
 	if f.Stderr != "" {
-		lines := strings.Split(f.Stderr, "\n")
-		if len(lines) > shownStderr { // Go and Node put the reason first, Python last
-			lines = append(append(lines[:shownStderr/2:shownStderr/2], "…"), lines[len(lines)-shownStderr/2:]...)
-		}
-		text += "\nIts stderr:\n  " + strings.Join(lines, "\n  ")
+		text += "\nIts stderr:\n" + Excerpt(f.Stderr)
 	}
 	return text
+}
+
+// Excerpt returns both ends of a log, indented: Go and Node put the reason for a crash first, Python last.
+func Excerpt(log string) string {
+	lines := strings.Split(log, "\n")
+	if len(lines) > shownStderr {
+		lines = slices.Concat(lines[:shownStderr/2], []string{"…"}, lines[len(lines)-shownStderr/2:])
+	}
+	return "  " + strings.Join(lines, "\n  ")
 }
 
 // Summary says in one line what happened.

@@ -15,6 +15,7 @@ type Host struct {
 	ID      string // as typed after --as
 	Name    string
 	Version string // that the facts were observed on
+	UpFront string // in a sentence, what the model has before it asks
 
 	// A tool's full name is Prefix, the server's name, Separator and the tool's name.
 	Prefix, Separator string
@@ -62,7 +63,8 @@ const ResultSizeKey = "anthropic/maxResultSizeChars"
 func ClaudeCode() *Host {
 	return &Host{
 		ID: "claude-code", Name: "Claude Code", Version: "2.1.358",
-		Prefix: "mcp__", Separator: "__", NameKeeps: "-", MaxName: 128, LongName: Dropped,
+		UpFront: "It shows the names alone, until a tool search loads a definition.",
+		Prefix:  "mcp__", Separator: "__", NameKeeps: "-", MaxName: 128, LongName: Dropped,
 		MaxDescription: 4096, MaxInstructions: 4096, FollowsPages: true, Modern: true,
 		DropsInvalid: true, FlattensRoot: true,
 		ShowsStructured: true, ValidatesOutput: true, MaxResult: 50_000, MaxError: 10_000, MaxResultHint: 500_000,
@@ -75,7 +77,8 @@ func ClaudeCode() *Host {
 func Codex() *Host {
 	return &Host{
 		ID: "codex", Name: "Codex", Version: "0.177.4",
-		Prefix: "mcp__", Separator: "__", MaxName: 128, LongName: Hashed, HashesClashes: true,
+		UpFront: "In direct mode it shows every definition; in code mode, none until asked.",
+		Prefix:  "mcp__", Separator: "__", MaxName: 128, LongName: Hashed, HashesClashes: true,
 		FollowsPages: true, Modern: true,
 		TrueIsString: true, RemovesKeywords: []string{"minimum", "maximum", "default", "pattern", "format"},
 		ShowsStructured: true, MaxResult: 12_000,
@@ -87,7 +90,8 @@ func Codex() *Host {
 func Gemini() *Host {
 	return &Host{
 		ID: "gemini", Name: "Gemini CLI", Version: "0.72.0",
-		Prefix: "mcp_", Separator: "_", NameKeeps: "-.", MaxName: 63, LongName: MiddleCut,
+		UpFront: "It shows every definition, in every request.",
+		Prefix:  "mcp_", Separator: "_", NameKeeps: "-.", MaxName: 63, LongName: MiddleCut,
 		StrictListing: true, Nullable: true, AddsArgument: "wait_for_previous",
 		ValidatesOutput: true, MaxResult: 40_000,
 		style: geminiStyle{},

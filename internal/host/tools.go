@@ -133,6 +133,19 @@ func (h *Host) View(server string, l *wire.Listing) View {
 	return v
 }
 
+// Only returns the view of some tools, in the order given, without the instructions.
+func (v View) Only(tools []string) View {
+	only := View{Host: v.Host, Tools: []ToolView{}, Dropped: []Drop{}, Lost: v.Lost}
+	for _, name := range tools {
+		if i := slices.IndexFunc(v.Tools, func(t ToolView) bool { return t.Tool == name }); i >= 0 {
+			only.Tools = append(only.Tools, v.Tools[i])
+		} else if i := slices.IndexFunc(v.Dropped, func(d Drop) bool { return d.Tool == name }); i >= 0 {
+			only.Dropped = append(only.Dropped, v.Dropped[i])
+		}
+	}
+	return only
+}
+
 // RegisteredName guesses the name that a user would register a server under.
 func RegisteredName(s wire.Server) string {
 	return cmp.Or(s.Name[strings.LastIndex(s.Name, "/")+1:], "server")

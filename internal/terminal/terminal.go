@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/fatih/color"
+	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 )
 
@@ -37,6 +38,14 @@ func obeyed(r rune) bool {
 
 // Line is Safe for text that must stay on one line: each run of white space becomes a space.
 func Line(text string) string { return Safe(strings.Join(strings.Fields(text), " ")) }
+
+// Fit shortens a line to width columns, marking the cut. A width below 1 is no limit.
+func Fit(line string, width int) string {
+	if width < 1 {
+		return line
+	}
+	return runewidth.Truncate(line, width, "…")
+}
 
 // Is reports whether stream is a terminal.
 func Is(stream any) bool {

@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"encoding/json"
+	"strconv"
 
 	"github.com/tidwall/gjson"
 )
@@ -58,4 +59,21 @@ func Clip(text string, n int) string {
 		}
 	}
 	return text
+}
+
+// Indent returns JSON laid out for reading. Anything else comes back unchanged.
+func Indent(data []byte) json.RawMessage {
+	var buf bytes.Buffer
+	if json.Indent(&buf, data, "", "  ") != nil {
+		return data
+	}
+	return buf.Bytes()
+}
+
+// Count gives "1 tool" or "2 tools", for a message.
+func Count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
 }

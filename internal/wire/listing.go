@@ -8,9 +8,12 @@ package wire
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/textfile"
 )
 
 // A Server is what a server says of itself when a client connects.
@@ -94,6 +97,12 @@ func (t Tool) MarshalJSON() ([]byte, error) { return t.Raw, nil }
 // Meta returns one key of the tool's _meta.
 func (t Tool) Meta(key string) gjson.Result {
 	return gjson.GetBytes(t.Raw, "_meta."+gjson.Escape(key))
+}
+
+// Definition returns, as JSON, the parts of the tool that hosts pass to a model.
+func (t Tool) Definition() string {
+	schema, _ := t.InputSchema.MarshalJSON() // never fails
+	return Object([]Member{{"name", Quote(t.Name)}, {"description", Quote(t.Description)}, {"input_schema", string(Compact(schema))}})
 }
 
 // IsReadOnly reports whether the tool says that it changes nothing.
@@ -221,8 +230,8 @@ func (l *Listing) MarshalJSON() ([]byte, error) {
 // JSON-RPC reply, a bare array of tools, and what Listing.MarshalJSON wrote.
 func ParseListing(data []byte) (*Listing, error) {
 	var compact json.RawMessage
-	if err := json.Unmarshal(data, &compact); err != nil {
-		return nil, err
+	if err := json.Unmarshal(textfile.Decode(data), &compact); err != nil {
+		return nil, fmt.Errorf("not JSON: %w", err)
 	}
 	v := gjson.ParseBytes(Compact(compact))
 	if v.IsArray() {
