@@ -63,6 +63,18 @@ func (in *Input) Has(name string) bool {
 	return slices.ContainsFunc(in.root.props, func(p property) bool { return p.name == name })
 }
 
+// Choices returns, as text, the values of a parameter's enum.
+func (in *Input) Choices(name string) (choices []string) {
+	for _, p := range in.root.props {
+		if p.name == name {
+			for _, v := range p.Enum {
+				choices = append(choices, fmt.Sprint(v))
+			}
+		}
+	}
+	return choices
+}
+
 // Rules states, in words, what ties the parameters to each other.
 func (in *Input) Rules() string { return in.root.otherWords }
 

@@ -181,7 +181,7 @@ func (n *normalizer) stateType(s *Schema) {
 	stated := len(types) > 0
 	var enum []any
 	for _, v := range s.Enum {
-		v, err := plain(v)
+		v, err := Plain(v)
 		if err != nil {
 			n.err = err
 		}

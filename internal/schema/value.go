@@ -34,8 +34,8 @@ func Decode(data []byte, into any) error {
 	return nil
 }
 
-// plain returns v as Parse would give it.
-func plain(v any) (any, error) {
+// Plain returns v as Parse would give it.
+func Plain(v any) (any, error) {
 	switch v.(type) {
 	case nil, bool, string, json.Number:
 		return v, nil

@@ -1,0 +1,4 @@
+- {call: find_service, with: {query: checkout}, contains: payments}
+- {call: find_service, with: {query: billing}, error: true}
+- {call: ping, contains: pong}
+- {ask: "who owns image-resizer?", finds: find_service}
