@@ -46,7 +46,7 @@ func Main() int {
 		SilenceErrors: true,
 	}
 	root.AddCommand(
-		initCommand(), serveCommand(),
+		initCommand(), inProject(serveCommand()), launchCommand(),
 		listCommand(), callCommand(), readCommand(), promptCommand(),
 		checkCommand(), inspectCommand(),
 		installCommand(), uninstallCommand(), doctorCommand(),
