@@ -37,16 +37,13 @@ func (h *Host) ResultLimit(t wire.Tool) int {
 // Result returns what the model gets when the tool returns r.
 func (h *Host) Result(t wire.Tool, r *wire.Result) ResultView {
 	v := ResultView{Host: h.ID, Lost: []string{}}
-	if h.ValidatesOutput && t.OutputSchema.IsObject() && !r.IsError {
-		if r.Structured == nil {
-			v.IsError, v.Text = true, fmt.Sprintf("Tool %s has an output schema but did not return structured content", t.Name)
-		} else if err := t.OutputSchema.Validate(r.Structured); err != nil {
-			v.IsError, v.Text = true, "Structured content does not match the tool's output schema: "+err.Error()
+	if err := t.CheckOutput(r); err != nil && h.ValidatesOutput {
+		v.IsError, v.Text = true, "Structured content does not match the tool's output schema: "+err.Error()
+		if err == wire.ErrNoStructured {
+			v.Text = fmt.Sprintf("Tool %s has an output schema but did not return structured content", t.Name)
 		}
-		if v.IsError {
-			v.lose("the whole result, which breaks the tool's outputSchema")
-			return v
-		}
+		v.lose("the whole result, which breaks the tool's outputSchema")
+		return v
 	}
 	h.style.result(h, &v, r, h.ResultLimit(t))
 	return v

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -80,6 +81,20 @@ func distinct(list []gjson.Result, valid func(gjson.Result) bool) bool {
 		seen[v.Raw] = true
 	}
 	return true
+}
+
+// ErrNoStructured is the fault of a result that leaves out what an outputSchema promises.
+var ErrNoStructured = errors.New("the tool has an outputSchema, but the result has no structuredContent")
+
+// CheckOutput reports how a result breaks the tool's outputSchema. An error result cannot.
+func (t Tool) CheckOutput(r *Result) error {
+	switch {
+	case !t.OutputSchema.IsObject() || r.IsError:
+		return nil
+	case r.Structured == nil:
+		return ErrNoStructured
+	}
+	return t.OutputSchema.Validate(r.Structured)
 }
 
 // Validate reports how value breaks s. A schema that cannot be compiled, such as
