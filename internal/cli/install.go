@@ -202,8 +202,8 @@ func sayWhatFollows(ctx context.Context, out io.Writer, m install.Machine, file 
 	report := doctor.Run(ctx, m, doctor.Options{Hosts: []*install.Host{h}, Name: name, StartNothing: true})
 	for _, f := range report.Findings() {
 		switch {
-		case f.Rule == "not-approved" && len(steps) == 1:
-			steps = append(steps, h.Approve)
+		case f.Rule == "not-approved":
+			steps[0] = h.Approve
 		case f.Rule == "shadowed", f.Rule == "disabled", f.Rule == "denied", f.Rule == "bad-file":
 			findings = append(findings, f)
 		}

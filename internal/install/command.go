@@ -19,7 +19,7 @@ func (w *writer) command() {
 		}
 		if w.anchored {
 			line = append([]string{w.tenon(), "launch", anchorFlag, w.anchor(), "--"}, line...)
-			w.notef("%s starts a server in whichever subfolder the user is in, so the entry goes through tenon launch, which finds the project's top.", w.host.Name)
+			w.notef("The entry goes through tenon launch, which finds the project's top folder in any clone, so teammates need tenon too.")
 		}
 	case w.Config != "":
 		config := Absolute(w.machine.Dir, w.Config)
