@@ -44,7 +44,11 @@ func (x *Index) Passages(ctx context.Context, query string, limit int) (hits []H
 }
 
 // A File is a file that a query found.
-type File struct{ Path, Title string }
+type File struct {
+	Path, Title string
+	Line        int // where its best passage starts, from 1
+	End         int // the offset at which that passage ends
+}
 
 // Files is like [Index.Passages], but returns each file once, at the rank of its best passage.
 func (x *Index) Files(ctx context.Context, query string, limit int) (files []File, skipped []string, err error) {
@@ -56,7 +60,7 @@ func (x *Index) Files(ctx context.Context, query string, limit int) (files []Fil
 			for _, r := range ranked {
 				if doc := r.Key.doc; !listed[doc] && len(files) < limit {
 					listed[doc] = true
-					files = append(files, File{doc.path, cmp.Or(doc.title, path.Base(doc.path))})
+					files = append(files, File{doc.path, cmp.Or(doc.title, path.Base(doc.path)), int(r.Key.line), int(r.Key.end)})
 				}
 			}
 			if len(files) == limit || len(ranked) < passages {

@@ -174,6 +174,24 @@ func (f *Folder) Open(path string) (file *File, err error) {
 	return file, err
 }
 
+// OpenText is like [Folder.Open], but refuses a file that is not text.
+func (f *Folder) OpenText(path string) (file *File, err error) {
+	err = f.at(path, func(at *location) (err error) {
+		file, err = at.openText()
+		return err
+	})
+	return file, err
+}
+
+func (l *location) openText() (*File, error) {
+	file, err := l.open()
+	if err == nil && file.Binary() {
+		file.Close()
+		return nil, Refuse("%q is not text", file.Path)
+	}
+	return file, err
+}
+
 func (l *location) open() (*File, error) {
 	switch {
 	case l.isDir():

@@ -114,14 +114,11 @@ func (f *Folder) Edit(ctx context.Context, path string, edit func([]byte) ([]byt
 }
 
 func (l *location) readText() ([]byte, error) {
-	file, err := l.open()
+	file, err := l.openText()
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	if file.Binary() {
-		return nil, Refuse("%q is not text", file.Path)
-	}
 	return file.ReadAll(MaxEdit)
 }
 

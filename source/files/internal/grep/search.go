@@ -19,8 +19,6 @@ type Search struct {
 	Path    string       // a file or a directory
 	Glob    *folder.Glob // picks among the directory's files; nil for all
 	Context int          // lines on each side of a match
-	// Skipped hears of each file or directory that could not be read.
-	Skipped func(path string)
 }
 
 // filesPerJob keeps the cores evenly busy, with little talk between them.
@@ -30,13 +28,11 @@ const filesPerJob = 32
 type job struct {
 	dir   *folder.Dir
 	names []string
-	found chan finding
+	found chan Match
 }
 
-// A finding is a match or, without a line, a path that could not be read.
-type finding = Match
-
 // In yields the matches in a folder's text files, always in the same order.
+// One without a line stands for a file or directory that could not be read.
 // It searches on all cores, a little ahead of the caller, and stops with it.
 func (s Search) In(ctx context.Context, f *folder.Folder) iter.Seq2[Match, error] {
 	return func(yield func(Match, error) bool) {
@@ -46,13 +42,13 @@ func (s Search) In(ctx context.Context, f *folder.Folder) iter.Seq2[Match, error
 		defer stop()
 
 		workers := runtime.GOMAXPROCS(0)
-		jobs, ordered := make(chan job, 8*workers), make(chan chan finding, 16*workers)
+		jobs, ordered := make(chan job, 8*workers), make(chan chan Match, 16*workers)
 		var failure error
 		running.Go(func() {
 			defer close(ordered)
 			defer close(jobs)
 			failure = s.plan(ctx, f, func(j job) bool {
-				j.found = make(chan finding, 16)
+				j.found = make(chan Match, 16)
 				if !send(ctx, ordered, j.found) {
 					return false
 				}
@@ -73,11 +69,8 @@ func (s Search) In(ctx context.Context, f *folder.Folder) iter.Seq2[Match, error
 		}
 		for found := range ordered {
 			for m := range found {
-				switch {
-				case ctx.Err() != nil: // a file before this one may have been left unfinished
-				case m.Line == 0:
-					s.Skipped(m.Path)
-				case !yield(m, nil):
+				// Once ctx has ended, a file before this one may have been left unfinished.
+				if ctx.Err() == nil && !yield(m, nil) {
 					return
 				}
 			}
@@ -122,14 +115,11 @@ func (s Search) plan(ctx context.Context, f *folder.Folder, start func(job) bool
 }
 
 func (s Search) planFile(f *folder.Folder, start func(job) bool) error {
-	file, err := f.Open(s.Path)
+	file, err := f.OpenText(s.Path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	if file.Binary() {
-		return folder.Refuse("%q is not text", s.Path)
-	}
 	dir, name := path.Split(file.Path)
 	d, err := f.OpenDir(dir)
 	if err == nil {
@@ -142,7 +132,7 @@ func (s Search) planFile(f *folder.Folder, start func(job) bool) error {
 func (s *scanner) run(ctx context.Context, j job) {
 	defer close(j.found)
 	if j.dir == nil {
-		send(ctx, j.found, finding{Path: j.names[0]})
+		send(ctx, j.found, Match{Path: j.names[0]})
 		return
 	}
 	defer j.dir.Close()
@@ -161,7 +151,7 @@ func (s *scanner) run(ctx context.Context, j job) {
 			file.Close()
 		}
 		if err != nil && !errors.Is(err, folder.ErrExcluded) && !errors.Is(err, fs.ErrNotExist) {
-			send(ctx, j.found, finding{Path: j.dir.Join(name)})
+			send(ctx, j.found, Match{Path: j.dir.Join(name)})
 		}
 	}
 }

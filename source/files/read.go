@@ -1,0 +1,149 @@
+package files
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/textfile"
+	"github.com/tenon/tenon/source/files/internal/folder"
+)
+
+const (
+	// maxWhole is the size of the largest image or resource, which no budget cuts.
+	maxWhole = 10 << 20
+	// maxMeasured is the size of the largest file whose lines are counted for a read.
+	maxMeasured = 1 << 20
+)
+
+type readArgs struct {
+	Path   string `json:"path" desc:"Relative to the folder, e.g. guides/setup.md"`
+	Offset int    `json:"offset,omitzero" desc:"The line to start at; the first is 1" minimum:"0"`
+	Limit  int    `json:"limit,omitzero" desc:"Most lines to return" minimum:"0"`
+	Column int    `json:"column,omitzero" desc:"The character to start at, in a line that was cut" minimum:"0"`
+}
+
+func (f *files) readTool() tenon.Tool {
+	return tool(f, tenon.Tool{
+		Name: "read_file", ReadOnly: true,
+		Description: "Read a text file or view an image in {folder}. The first line gives its size. " +
+			"A long file is cut, so ask for the lines that a search found.",
+	}, f.read)
+}
+
+func (f *files) read(ctx context.Context, args readArgs) (any, error) {
+	file, err := f.folder.Open(args.Path)
+	if err != nil {
+		return nil, err
+	}
+	tenon.Defer(ctx, file.Close)
+	if file.Binary() {
+		return image(file)
+	}
+	text, size, err := measure(file)
+	if err != nil {
+		return nil, err
+	}
+	first, lines := max(1, args.Offset), newLineReader(ctx, text)
+	header := fmt.Sprintf("%s (%s)", inLine(file.Path), size)
+	switch err := lines.seek(first, args.Column); {
+	case err == io.EOF && first > 1:
+		return nil, tenon.Errorf("offset %d is past the end: %q has %d lines.", first, file.Path, lines.line-1)
+	case err != nil && err != io.EOF:
+		return nil, err
+	case first > 1:
+		header += fmt.Sprint(" from line ", first)
+	}
+	return tenon.Document{
+		Header: header,
+		Lines: func(yield func(string, error) bool) {
+			for n := 0; ; n++ {
+				line, err := lines.next()
+				if err == nil && n > 0 && n == args.Limit {
+					yield(fmt.Sprintf("[more follows at offset=%d]", first+n), nil)
+					return
+				}
+				if err == io.EOF || !yield(line, err) {
+					return
+				}
+			}
+		},
+		More: func(shown int) string { return fmt.Sprintf("More follows: call again with offset=%d.", first+shown) },
+	}, nil
+}
+
+// measure returns a file's text, and its size in words for the model.
+func measure(file *folder.File) (text io.Reader, size string, err error) {
+	size = fmt.Sprint(file.Info.Size(), " bytes")
+	if file.Info.Size() > maxMeasured {
+		return file.Text(0), size, nil
+	}
+	data, err := file.ReadAll(maxMeasured)
+	data = textfile.Decode(data)
+	lines := bytes.Count(data, []byte("\n"))
+	if len(data) > 0 && data[len(data)-1] != '\n' {
+		lines++
+	}
+	if size += fmt.Sprint(", ", lines, " lines"); !utf8.Valid(data) {
+		size += "; some bytes are not UTF-8, and show as \ufffd"
+	}
+	return bytes.NewReader(data), size, err
+}
+
+// image returns a file that is not text, if it is an image that models can see.
+func image(file *folder.File) (tenon.Content, error) {
+	kind := http.DetectContentType(file.Head)
+	switch kind {
+	case "image/png", "image/jpeg", "image/gif", "image/webp":
+		data, err := file.ReadAll(maxWhole)
+		return tenon.Content{tenon.Image(data, kind), tenon.Text(fmt.Sprintf("%s (%d bytes)", inLine(file.Path), len(data)))}, err
+	}
+	return nil, folder.Refuse("%q (%s, %d bytes) is neither text nor a PNG, JPEG, GIF or WebP image, so it cannot be shown", file.Path, kind, file.Info.Size())
+}
+
+type countArgs struct {
+	Path string `json:"path" desc:"A text file, relative to the folder"`
+}
+
+type counts struct {
+	Words      int `json:"words"`
+	Lines      int `json:"lines"`
+	Characters int `json:"characters"`
+}
+
+func (f *files) countTool() tenon.Tool {
+	return tool(f, tenon.Tool{
+		Name: "count_words", ReadOnly: true,
+		Description: "Count the words, lines and characters of a file in {folder}, without returning its text.",
+	}, f.count)
+}
+
+func (f *files) count(ctx context.Context, args countArgs) (n counts, err error) {
+	file, err := f.folder.OpenText(args.Path)
+	if err != nil {
+		return n, err
+	}
+	defer file.Close()
+	text := bufio.NewReaderSize(contextReader{ctx, file.Text(0)}, 64<<10)
+	for before := '\n'; ; n.Characters++ {
+		r, _, err := text.ReadRune()
+		if err == io.EOF {
+			return n, nil
+		} else if err != nil {
+			return n, err
+		}
+		if before == '\n' {
+			n.Lines++
+		}
+		if unicode.IsSpace(before) && !unicode.IsSpace(r) {
+			n.Words++
+		}
+		before = r
+	}
+}
