@@ -125,7 +125,8 @@ func (s *Server) currentInstructions(c *Caller) string {
 	}
 	var abouts []string
 	for _, source := range s.offer.sources {
-		if about := strings.TrimSpace(source.About); about != "" && (&guard{scopes: source.Scopes}).missing(c) == nil {
+		if (&guard{scopes: source.Scopes}).missing(c) == nil {
+			about := cmp.Or(strings.TrimSpace(source.About), source.Name+" ("+cmp.Or(source.Kind, "source")+")")
 			abouts = append(abouts, strings.TrimSuffix(about, "."))
 		}
 	}

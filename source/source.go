@@ -58,6 +58,9 @@ type Env struct {
 
 	Dir  string // what paths are relative to; default: the working directory
 	File string // the absolute path of the configuration file, if there is one
+	// Private, if set, returns the files that the source must not reach: the
+	// configuration, its .env, and every source's Stores. Call it from Open on.
+	Private func() []string
 
 	Secrets *tenon.Secrets // add each credential; may be nil
 	Logger  *slog.Logger   // use Log
@@ -108,6 +111,8 @@ func (e Env) Log() *slog.Logger {
 // An Instance is a built source. It can be added to a server as it is.
 type Instance struct {
 	*tenon.Source
+	// Stores are the absolute paths of the files in which it keeps its data.
+	Stores []string
 	// Declare prepares a declared tool's action, without the live source. It is
 	// set if the kind has an ActionKey.
 	Declare func(Declaration) (*Action, error)
@@ -119,6 +124,9 @@ type Declaration struct {
 	Action any           // a value of the kind's Action type
 	Params *tenon.Schema // the tool's parameters
 	Write  bool          // the tool may write; if not, the action must be unable to
+	// Empty says that the tool has its own words for finding nothing. Run may
+	// then return nil for a 404, or for a statement that changed no row.
+	Empty bool
 }
 
 // An Action is a prepared Declaration.

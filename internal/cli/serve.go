@@ -1,7 +1,58 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"io/fs"
+
+	"github.com/spf13/cobra"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/config"
+	"github.com/tenon/tenon/internal/buildinfo"
+	"github.com/tenon/tenon/internal/demo"
+)
 
 func serveCommand() *cobra.Command {
-	return &cobra.Command{Use: "serve", Hidden: true}
+	var file string
+	var useDemo bool
+	var flags tenon.Flags
+	cmd := &cobra.Command{
+		Use:   "serve",
+		Short: "Serve a tenon.yaml on stdio or HTTP",
+		Example: `  tenon serve --demo
+  tenon serve -f team/tenon.yaml --http 8080`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			srv, err := loadServer(file, useDemo)
+			if err != nil {
+				return err
+			}
+			return srv.Run(cmd.Context(), flags)
+		},
+	}
+	cmd.Flags().StringVarP(&file, "file", "f", "", "the configuration `FILE` (default "+defaultConfigFile+")")
+	cmd.Flags().BoolVar(&useDemo, "demo", false, "serve the built-in demo")
+	shared := flag.NewFlagSet("serve", flag.ContinueOnError)
+	flags.Register(shared)
+	cmd.Flags().AddGoFlagSet(shared)
+	_ = cmd.MarkFlagFilename("file", "yaml", "yml") // fails only for an unknown flag
+	return cmd
+}
+
+// loadServer loads, in this process, the configuration that -f or --demo names.
+func loadServer(file string, useDemo bool) (srv *config.Server, err error) {
+	if useDemo && file != "" {
+		return nil, errors.New("-f and --demo each name a server; give one")
+	} else if useDemo {
+		if file, err = demo.Install(); err != nil {
+			return nil, err
+		}
+	}
+	srv, err = config.LoadWith(cmp.Or(file, defaultConfigFile), tenon.Options{Version: buildinfo.Version()}, kinds()...)
+	if errors.Is(err, fs.ErrNotExist) && file == "" {
+		return nil, errors.New("there is no " + defaultConfigFile + ` here. Write one with "tenon init", name one with -f FILE, or try --demo`)
+	}
+	return srv, err
 }

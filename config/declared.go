@@ -1,0 +1,162 @@
+package config
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/jq"
+	"github.com/tenon/tenon/internal/schema"
+	"github.com/tenon/tenon/internal/suggest"
+	"github.com/tenon/tenon/source"
+)
+
+// A planner prepares one declared tool.
+type planner struct {
+	*loader
+	d      *declared
+	tool   tenon.Tool
+	params []string
+	steps  []string // the names of those so far
+	failed bool
+}
+
+// declare builds a tool that has an action or steps.
+func (l *loader) declare(d *declared) (tenon.Tool, bool) {
+	p := &planner{loader: l, d: d, tool: d.describe(tenon.Tool{Input: l.input(d), ReadOnly: !d.Write})}
+	p.params = schema.PropertyNames(p.tool.Input)
+	p.tool.Paged = !d.Write && !d.One
+	var steps []*step
+	for _, a := range d.steps {
+		if !isVariableName(a.Name) || slices.Contains(p.known(), a.Name) {
+			p.fail(a.at.To("name"), "a step's name has letters, digits and _, and is not that of a parameter or another step")
+		}
+		steps = append(steps, p.prepare(a))
+		p.steps = append(p.steps, a.Name)
+	}
+	last := p.prepare(d.action)
+	if last.Action == nil {
+		last.Action = sequence(steps)
+	}
+	p.tool.Handler = func(ctx context.Context, call *tenon.Call) (any, error) { return last.result(ctx, call.Args, false) }
+	p.tool.Check = last.Check
+	if p.failed { // its other mistakes are still worth finding
+		p.tool.Handler, p.tool.Check = func(context.Context, *tenon.Call) (any, error) { return nil, errors.ErrUnsupported }, nil
+	}
+	return p.tool, true
+}
+
+func (p *planner) fail(at path, format string, args ...any) {
+	p.failed = true
+	p.Mistakef(at, format, args...)
+}
+
+func (p *planner) known() []string { return slices.Concat(p.params, p.steps) }
+
+func (p *planner) prepare(a action) *step {
+	s := &step{name: a.Name, one: a.One, empty: source.ParseTemplate(strings.TrimSpace(a.Empty))}
+	s.variables = slices.DeleteFunc(p.known(), func(name string) bool { return !isVariableName(name) })
+	p.checkUses(a.at.To("empty"), s.empty.Paths())
+	s.selection = p.compile(a.at.To("select"), a.Select, s.variables)
+	if when, ok := source.ParseTemplate(a.When).Only(); ok {
+		s.whenPath = when
+		p.checkUses(a.at.To("when"), []string{when})
+	} else {
+		s.when = p.compile(a.at.To("when"), a.When, s.variables)
+	}
+	if a.key == "" {
+		if a.Name != "" {
+			p.fail(a.at, "the step %s has nothing to run", a.Name)
+		}
+		return s
+	}
+	b := p.sourceFor(a)
+	if b == nil {
+		p.failed = true
+		return s
+	}
+	prepared, err := b.Declare(source.Declaration{Tool: p.d.name, Action: a.value, Params: p.tool.Input, Write: p.d.Write, Empty: a.Empty != ""})
+	if p.report(a.at.To(a.key), err); err != nil {
+		p.failed = true
+		return s
+	}
+	p.checkUses(a.at.To(a.key), prepared.Uses)
+	s.Action, p.tool.Needs, p.tool.OpenWorld = prepared, append(p.tool.Needs, b.Source), p.tool.OpenWorld || prepared.OpenWorld
+	return s
+}
+
+func (p *planner) sourceFor(a action) *built {
+	if a.Source == "" {
+		if candidates := p.sourcesFor(a.key); len(candidates) > 0 {
+			p.Mistakef(a.at, "add the key source: one of %s", strings.Join(candidates, ", "))
+		} else {
+			p.Mistakef(a.at.To(a.key), "there is no source of a type that takes %s", a.key)
+		}
+		return nil
+	}
+	b := p.sourceNamed(a.Source, a.at.To("source"))
+	if b != nil && b.kind.ActionKey != a.key {
+		p.Mistakef(a.at.To(a.key), "%s is a %s source, which does not take %s", b.name, b.kind.Type, a.key)
+		return nil
+	}
+	return b
+}
+
+func (p *planner) compile(at path, program string, variables []string) *jq.Query {
+	if program == "" {
+		return nil
+	}
+	query, err := jq.Compile(program, variables...)
+	if err != nil {
+		p.fail(at, "%s: %v", at[len(at)-1], err)
+	}
+	return query
+}
+
+// checkUses reports each path that names neither a parameter, a field of one, nor an earlier step.
+func (p *planner) checkUses(at path, paths []string) {
+	for _, used := range paths {
+		name, field, _ := strings.Cut(used, ".")
+		field, _, _ = strings.Cut(field, ".")
+		param := p.tool.Input.Properties[name]
+		switch known := p.known(); {
+		case slices.Contains(known, used):
+		case !slices.Contains(known, name):
+			p.fail(at, "%q is not a parameter or an earlier step%s", name, cmp.Or(suggest.Hint(name, known), "; add it under params"))
+		case param != nil && param.Properties != nil && param.AdditionalProperties == nil && param.Properties[field] == nil:
+			p.fail(at, "the parameter %s has no field %q%s", name, field, suggest.Hint(field, schema.PropertyNames(param)))
+		}
+	}
+}
+
+// sequence is the action that runs steps in order, and returns their results by name.
+func sequence(steps []*step) *source.Action {
+	return &source.Action{
+		Run: func(ctx context.Context, values source.Values) (any, error) {
+			results := make(tenon.Object, len(steps))
+			for i, s := range steps {
+				result, err := s.resultIfDue(ctx, values)
+				if err != nil {
+					return nil, err
+				}
+				values[s.name], results[i] = result, tenon.Field{Name: s.name, Value: result}
+			}
+			return results, nil
+		},
+		Check: func(ctx context.Context) error {
+			var errs []error
+			for _, s := range steps {
+				if s.Check != nil {
+					if err := s.Check(ctx); err != nil {
+						errs = append(errs, fmt.Errorf("step %s: %w", s.name, err))
+					}
+				}
+			}
+			return errors.Join(errs...)
+		},
+	}
+}

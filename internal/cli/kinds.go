@@ -1,0 +1,13 @@
+package cli
+
+import (
+	"github.com/tenon/tenon/source"
+	"github.com/tenon/tenon/source/catalog"
+)
+
+// kinds returns the types of source that this binary serves.
+func kinds() []source.Kind {
+	return []source.Kind{
+		catalog.Kind(),
+	}
+}

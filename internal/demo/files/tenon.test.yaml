@@ -1,0 +1,6 @@
+- {call: find_service, with: {query: checkout}, contains: payments}
+- {call: find_service, with: {query: billing}, error: true, contains: checkout-api}
+- {call: describe_service, with: {name: cart-worker}, contains: checkout-api}
+- {call: list_services, with: {owner: media}, contains: image-resizer}
+- {call: get_status, contains: ready}
+- {ask: "who owns image-resizer?", finds: find_service}
