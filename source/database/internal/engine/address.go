@@ -1,0 +1,84 @@
+package engine
+
+import (
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+)
+
+// ConnectTimeout bounds the opening of a connection, unless the URL sets a bound.
+const ConnectTimeout = 10 * time.Second
+
+// An Address is a server's URL, taken apart.
+type Address struct {
+	User, Password string
+	Host           string // with any port; PostgreSQL takes several, between commas
+	Database       string
+	Options        url.Values
+	// Path resolves a path that an option gave.
+	Path func(string) string
+}
+
+// ParseAddress reads what follows "scheme://". The password may be written
+// with or without percent escapes. No error repeats any of the text.
+func ParseAddress(rest string, path func(string) string) (Address, error) {
+	a := Address{Path: path}
+	if at := credentialsEnd(rest); at >= 0 {
+		user, password, _ := strings.Cut(rest[:at], ":")
+		a.User, a.Password, rest = unescape(user), unescape(password), rest[at+1:]
+	}
+	rest, query, _ := strings.Cut(rest, "?")
+	host, database, _ := strings.Cut(rest, "/")
+	a.Host, a.Database, a.Options = host, unescape(database), url.Values{}
+	for option := range strings.SplitSeq(query, "&") {
+		if key, value, ok := strings.Cut(option, "="); ok {
+			a.Options.Set(unescape(key), unescape(value))
+		} else if option != "" {
+			return a, errors.New("each option after ? needs the form name=value")
+		}
+	}
+	if user := a.Take("user"); user != "" {
+		a.User = user
+	}
+	if password := a.Take("password"); password != "" {
+		a.Password = password
+	}
+	return a, nil
+}
+
+// credentialsEnd returns the position of the last @ that is not in the value
+// of an option. A password may itself hold any of @/?&=, so only the options
+// that could have an @ count.
+func credentialsEnd(s string) int {
+	at := strings.LastIndexByte(s, '@')
+	for at >= 0 && strings.Contains(s[:at], "?") {
+		option := s[strings.LastIndexAny(s[:at], "?&")+1 : at]
+		name, _, _ := strings.Cut(option, "=")
+		if !slices.Contains([]string{"user", "password", "application_name", "options", "host", "socket", "unix_socket", "passfile"}, name) &&
+			!strings.HasPrefix(name, "ssl") {
+			break
+		}
+		at = strings.LastIndexByte(s[:at], '@')
+	}
+	return at
+}
+
+func unescape(s string) string {
+	if plain, err := url.PathUnescape(s); err == nil {
+		return plain
+	}
+	return s
+}
+
+// Take removes the options with these names, and returns the value of one.
+func (a Address) Take(names ...string) (value string) {
+	for _, name := range names {
+		if a.Options.Has(name) {
+			value = a.Options.Get(name)
+			a.Options.Del(name)
+		}
+	}
+	return value
+}
