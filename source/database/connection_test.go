@@ -27,9 +27,9 @@ func (db *scratch) running(word string) bool {
 		return err != nil
 	}
 	like := " LIKE concat('%" + word[:2] + "', '" + word[2:] + "%')"
-	return "0" != db.value(db.pick("",
+	return db.value(db.pick("",
 		"SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND state = 'active' AND query"+like,
-		"SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND info"+like))
+		"SELECT count(*) FROM information_schema.processlist WHERE db = DATABASE() AND info"+like)) != "0"
 }
 
 const endless = "SELECT sum(a.i + b.i + c.i + d.i) AS endless FROM n a, n b, n c, n d"
@@ -263,6 +263,19 @@ func TestBadURLs(t *testing.T) {
 		_, err := database.New(source.Env{}, database.Config{URL: url})
 		if err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {
 			t.Errorf("%s: got %v, want %q", url, err, want)
+		}
+	}
+}
+
+func TestSplitPassword(t *testing.T) {
+	for url, want := range map[string][2]string{
+		"sqlite:shop.db":                       {"sqlite:shop.db", ""},
+		"postgres://u:p%40ss@db/x?sslmode=a":   {"postgres://u@db/x?sslmode=a", "p@ss"},
+		"mysql://u:a@/b@db/x":                  {"mysql://u@db/x", "a@/b"},
+		"postgres://db/x?password=p@ss&user=u": {"postgres://db/x?user=u", "p@ss"},
+	} {
+		if without, password := database.SplitPassword(url); [2]string{without, password} != want {
+			t.Errorf("%s: got %q and %q", url, without, password)
 		}
 	}
 }

@@ -113,6 +113,17 @@ func (d *database) chooseEngine(config Config) error {
 	return err
 }
 
+// SplitPassword takes the password out of a database's URL, and returns it as
+// [Config.Password] takes it. A URL that has none is returned as it is.
+func SplitPassword(url string) (without, password string) {
+	scheme, rest, _ := strings.Cut(url, "://")
+	address, _ := engine.ParseAddress(rest, nil) // New reports a faulty option
+	if address.Password == "" {
+		return url, ""
+	}
+	return scheme + "://" + engine.WithoutPassword(rest), address.Password
+}
+
 func (d *database) open(ctx context.Context) error {
 	if err := d.ping(ctx); err != nil {
 		return err

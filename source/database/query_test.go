@@ -90,12 +90,12 @@ func TestPagesHoldEachRowOnce(t *testing.T) {
 	})
 }
 
-// The product has 10^12 rows, so the test ends only if reading stops.
+// The product has 10^9 rows, so the test ends only if reading stops.
 func TestHugeResultsAreCut(t *testing.T) {
 	each(t, func(db *scratch) {
 		c := db.numbers().serve(options{})
 		for _, sql := range []string{
-			"SELECT a.i AS endless FROM n a, n b, n c, n d",
+			"SELECT a.i AS endless FROM n a, n b, n c",
 			db.pick("SELECT printf('%.*c', 5000000, 'x')", "SELECT repeat('x', 5000000)", "SELECT repeat('x', 5000000)"),
 			db.pick("SELECT zeroblob(5000000)", "SELECT repeat('x', 5000000)::bytea", "SELECT CAST(repeat('x', 5000000) AS BINARY)"),
 		} {

@@ -32,11 +32,12 @@ func ParseAddress(rest string, path func(string) string) (Address, error) {
 	rest, query, _ := strings.Cut(rest, "?")
 	host, database, _ := strings.Cut(rest, "/")
 	a.Host, a.Database, a.Options = host, unescape(database), url.Values{}
+	var err error
 	for option := range strings.SplitSeq(query, "&") {
 		if key, value, ok := strings.Cut(option, "="); ok {
 			a.Options.Set(unescape(key), unescape(value))
 		} else if option != "" {
-			return a, errors.New("each option after ? needs the form name=value")
+			err = errors.New("each option after ? needs the form name=value")
 		}
 	}
 	if user := a.Take("user"); user != "" {
@@ -45,7 +46,20 @@ func ParseAddress(rest string, path func(string) string) (Address, error) {
 	if password := a.Take("password"); password != "" {
 		a.Password = password
 	}
-	return a, nil
+	return a, err
+}
+
+// WithoutPassword returns what follows "scheme://" as it was written, but for
+// any password.
+func WithoutPassword(rest string) string {
+	user := ""
+	if at := credentialsEnd(rest); at >= 0 {
+		user, _, _ = strings.Cut(rest[:at], ":")
+		user, rest = user+"@", rest[at+1:]
+	}
+	place, query, _ := strings.Cut(rest, "?")
+	options := slices.DeleteFunc(strings.Split(query, "&"), func(option string) bool { return strings.HasPrefix(option, "password=") })
+	return user + strings.TrimSuffix(place+"?"+strings.Join(options, "&"), "?")
 }
 
 // credentialsEnd returns the position of the last @ that is not in the value

@@ -37,7 +37,7 @@ func FuzzSplit(f *testing.F) {
 			statements, _ := Split(dialect, sql)
 			for _, s := range statements {
 				for _, token := range s.Tokens {
-					if token.Name(); token.Is(";") || s.Text[token.Start:token.End()] != token.Text {
+					if token.Is(";") || len(token.Name()) > len(token.Text) || s.Text[token.Start:token.End()] != token.Text {
 						t.Fatalf("%q has the token %+v", s.Text, token)
 					}
 				}
