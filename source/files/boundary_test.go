@@ -9,8 +9,11 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/tenon/tenon/config"
 	"github.com/tenon/tenon/source"
 	"github.com/tenon/tenon/source/files"
+	"github.com/tenon/tenon/source/notes"
+	"github.com/tenon/tenon/tenontest"
 )
 
 // refuses checks that nothing reads or changes the file at path, which holds "secret".
@@ -147,4 +150,23 @@ func TestThereAreNoResourcesWithoutReadFile(t *testing.T) {
 			t.Errorf("%+v: got %v, %v", env, src.Resources, err)
 		}
 	}
+}
+
+func TestAConfiguredServerKeepsItsOwnFilesOutOfReach(t *testing.T) {
+	s := served{t: t, dir: t.TempDir()}
+	s.plant(tree{"open.md": "open", "server.yml": `
+sources:
+  docs: {type: files, path: ., write: true}
+  memory: {type: notes, path: data/new/notes.jsonl}
+`})
+	srv, err := config.Load(filepath.Join(s.dir, "server.yml"), files.Kind(), notes.Kind())
+	if err != nil {
+		t.Fatal(err)
+	}
+	s.Client = tenontest.Connect(t, srv.Server, nil)
+	s.Call("write_file", args{"path": "data/new/notes.jsonl", "content": ""}).Fails("excluded")
+	s.Call("save_note", args{"text": "kept"}).OK()
+	s.Call("move_file", args{"from": "data", "to": "old"}).Fails("excluded")
+	s.Call("read_file", args{"path": "server.yml"}).Fails("excluded")
+	s.lists("grep_files", args{"pattern": "."}, "open.md")
 }

@@ -96,12 +96,19 @@ func (f *files) configure(config Config) (err error) {
 	if mistakes != nil {
 		return errors.Join(mistakes...)
 	}
-	var protect []string
-	if f.env.File != "" {
-		protect = append(protect, f.env.File)
-	}
-	f.folder, err = folder.New(f.env.Path(config.Path), config.Exclude, protect)
+	f.folder, err = folder.New(f.env.Path(config.Path), config.Exclude, f.private)
 	return err
+}
+
+// private returns the server's own files.
+func (f *files) private() (paths []string) {
+	if f.env.File != "" {
+		paths = append(paths, f.env.File)
+	}
+	if f.env.Private != nil {
+		paths = append(paths, f.env.Private()...)
+	}
+	return paths
 }
 
 func (f *files) open(ctx context.Context) error {

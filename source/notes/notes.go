@@ -56,7 +56,7 @@ func New(env source.Env, config Config) (*source.Instance, error) {
 	}
 	src := env.NewSource("notes")
 	src.Tools, src.Check = n.tools(), n.check
-	return &source.Instance{Source: src}, nil
+	return &source.Instance{Source: src, Stores: []string{path}}, nil
 }
 
 func (n *notes) tools() []tenon.Tool {

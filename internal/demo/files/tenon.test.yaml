@@ -4,3 +4,9 @@
 - {call: list_services, with: {owner: media}, contains: image-resizer}
 - {call: get_status, contains: ready}
 - {ask: "who owns image-resizer?", finds: find_service}
+- {call: search_docs, with: {query: "how do I roll back a deploy?"}, contains: checkout-api.md}
+- {call: read_file, with: {path: incidents.md}, contains: SEV1}
+- {call: read_file, with: {path: ../tenon.yaml}, error: true}
+- {call: read_notes, contains: total}
+- {ask: "what does the runbook say about a queue backlog?", finds: search_docs}
+- {ask: "remember that we paused the deploys", finds: save_note}

@@ -6,6 +6,15 @@ sources:
     type: catalog
     path: services.json
     about: The web shop's services, with their owners and on-call contacts
+  runbooks:
+    type: files
+    path: runbooks
+    about: On-call runbooks
+  notes:
+    type: notes
+    path: notes.jsonl
+    max_length: 280
+    about: Facts and decisions to remember
 
 resources:
   config://app/settings:

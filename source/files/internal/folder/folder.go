@@ -19,7 +19,7 @@ import (
 type Folder struct {
 	path    string // absolute
 	exclude *rules
-	protect []string
+	protect func() []string
 	writing chan struct{}
 
 	mu     sync.Mutex
@@ -35,9 +35,9 @@ type placement struct {
 }
 
 // New returns the folder at path, without opening it. The patterns in exclude
-// have .gitignore's syntax, and ignore letter case. The files in protect, given
-// by their paths on this machine, are hidden too.
-func New(path string, exclude, protect []string) (*Folder, error) {
+// have .gitignore's syntax, and ignore letter case. Protect, unless nil, gives
+// more files to hide, by their paths on this machine; it is called at first use.
+func New(path string, exclude []string, protect func() []string) (*Folder, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
@@ -87,18 +87,29 @@ func (f *Folder) place(root *os.Root) (*placement, error) {
 		return nil, err
 	}
 	p := &placement{info: info, real: real, outer: outerRules(real), protected: map[string]bool{}}
-	for _, file := range f.protect {
-		file, _ = filepath.Abs(file)
-		dir, _ := filepath.EvalSymlinks(filepath.Dir(file))
-		target, _ := filepath.EvalSymlinks(file)
-		for _, path := range []string{filepath.Join(dir, filepath.Base(file)), target} {
-			if rel, ok := within(looseLower(real), looseLower(path)); ok {
-				p.protected[rel] = true
+	if f.protect != nil {
+		for _, file := range f.protect() {
+			file, _ = filepath.Abs(file)
+			// Its own name, which may be a link, and the file that it leads to.
+			for _, path := range []string{filepath.Join(resolve(filepath.Dir(file)), filepath.Base(file)), resolve(file)} {
+				if rel, ok := within(looseLower(real), looseLower(path)); ok {
+					p.protected[rel] = true
+				}
 			}
 		}
 	}
 	f.placed = p
 	return p, nil
+}
+
+// resolve follows the links in as much of an absolute path as exists.
+func resolve(path string) string {
+	if real, err := filepath.EvalSymlinks(path); err == nil {
+		return real
+	} else if dir := filepath.Dir(path); dir != path {
+		return filepath.Join(resolve(dir), filepath.Base(path))
+	}
+	return path
 }
 
 // within returns the absolute path as a path inside dir, if it is one.

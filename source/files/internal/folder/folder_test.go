@@ -60,7 +60,7 @@ func FuzzNoPathLeavesTheFolder(f *testing.F) {
 			"docs/dangling": "-> ../new.md", "docs/loop": "-> loop", "docs/alias": "-> .env", "docs/repo": "-> .git", "docs/sub/back": "-> ..",
 		})
 		before := offLimits(base)
-		folder, err := New(filepath.Join(base, "docs"), nil, []string{filepath.Join(base, "docs", "server.yml")})
+		folder, err := New(filepath.Join(base, "docs"), nil, func() []string { return []string{filepath.Join(base, "docs", "server.yml")} })
 		if err != nil {
 			t.Fatal(err)
 		}
