@@ -56,7 +56,7 @@ func (r *Request) SetBody(b Body, value any) (err error) {
 			mediaType = cmp.Or(f.mediaType, Binary)
 		}
 	case IsJSON(essence):
-		r.Body = marshal(value)
+		r.Body = Marshal(value)
 	case essence == Form || essence == Multipart:
 		fields, ok := value.(map[string]any)
 		if !ok {
@@ -70,7 +70,7 @@ func (r *Request) SetBody(b Body, value any) (err error) {
 	default:
 		r.Body = []byte(Text(value))
 	}
-	r.setHeader("Content-Type", mediaType)
+	r.SetHeader("Content-Type", mediaType)
 	return err
 }
 
@@ -128,7 +128,7 @@ func (p Param) writePart(w *multipart.Writer, value any) (err error) {
 	part := file{mediaType: p.MediaType}
 	disposition := "form-data; name=" + quote(p.Name)
 	if _, object := value.(map[string]any); object || p.Style == "json" {
-		part = file{content: marshal(value), mediaType: JSON}
+		part = file{content: Marshal(value), mediaType: JSON}
 	} else if p.File {
 		if part, err = parseFile(Text(value)); err != nil {
 			return err

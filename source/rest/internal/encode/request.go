@@ -54,18 +54,19 @@ func (r *Request) Add(p Param, value any) error {
 		r.Query = append(r.Query, p.pairs(value)...)
 	case InCookie:
 		cookies := append(r.Header.Values("Cookie"), p.pairs(value)...)
-		r.setHeader("Cookie", strings.Join(cookies, "; "))
+		r.SetHeader("Cookie", strings.Join(cookies, "; "))
 	case InHeader:
 		text := p.joined(value, ",", func(s string) string { return s })
 		if !ValidHeaderValue(text) {
 			return errors.New("it goes in a header, so it cannot hold a line break or a control character")
 		}
-		r.setHeader(p.Name, text)
+		r.SetHeader(p.Name, text)
 	}
 	return nil
 }
 
-func (r *Request) setHeader(name, value string) {
+// SetHeader sets a header whose name and value are valid.
+func (r *Request) SetHeader(name, value string) {
 	if r.Header == nil {
 		r.Header = http.Header{}
 	}

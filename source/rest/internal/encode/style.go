@@ -61,7 +61,7 @@ func deepPairs(pairs []string, name string, value any) []string {
 func (p Param) joined(value any, separator string, escape func(string) string) string {
 	switch p.Style {
 	case "json":
-		return escape(string(marshal(value)))
+		return escape(string(Marshal(value)))
 	case "spaceDelimited":
 		separator = escape(" ")
 	case "pipeDelimited":
@@ -100,7 +100,7 @@ func Text(value any) string {
 	case json.Number:
 		return decimal(string(value))
 	}
-	return string(marshal(value))
+	return string(Marshal(value))
 }
 
 // decimal moves the point of a JSON number by its exponent, digit for digit.
@@ -121,7 +121,8 @@ func decimal(number string) string {
 	return mantissa[:len(mantissa)-len(unsigned)] + strings.TrimSuffix(whole+"."+fraction, ".")
 }
 
-func marshal(value any) []byte {
+// Marshal returns a plain value as JSON.
+func Marshal(value any) []byte {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)

@@ -165,12 +165,29 @@ func (o *Operation) input(c *converter, p node, in string) Input {
 	if input.Required && in != encode.InPath && s.Default != nil {
 		input.Preset = scalar(node{Result: gjson.ParseBytes(s.Default)})
 	}
+	if input.Required && in == encode.InHeader && len(s.Enum) == 1 {
+		input.Preset = s.Enum[0]
+	}
 	if settle(s); s.Type == "" && s.Types == nil && s.AnyOf == nil {
 		s.Type = "string"
 	}
 	input.Schema = s
-	input.Reserved = in == encode.InHeader && Reserved(input.Name) || o.doc.isKey(in, input.Name)
+	input.Reserved = in == encode.InHeader && Reserved(input.Name) || o.doc.isKey(in, input.Name) ||
+		in != encode.InPath && undeclaredKey(input.Name, p.get("description").Str)
 	return input
+}
+
+// undeclaredKey reports whether a parameter is a credential that the document
+// has no security scheme for. A bare "token" is as often a page's.
+func undeclaredKey(name, description string) bool {
+	switch strings.TrimPrefix(strings.ReplaceAll(Snake(name), "_", ""), "x") {
+	case "apikey", "apitoken", "accesstoken", "authtoken", "oauthtoken", "privatetoken":
+		return true
+	case "token":
+		description = strings.ToLower(description)
+		return strings.Contains(description, "authentication token") || strings.Contains(description, "access token")
+	}
+	return name == "_method"
 }
 
 func explodes(p node, in string) bool {

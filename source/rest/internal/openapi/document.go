@@ -28,6 +28,8 @@ type Document struct {
 	Operations []*Operation
 	// Skipped holds the paths that could not be read at all.
 	Skipped []error
+	// Credentials returns what the security schemes ask for, in their order.
+	Credentials func() []Credential
 
 	swagger bool // version 2.0
 	root    *file
@@ -72,6 +74,7 @@ func readAll(f *os.File) ([]byte, error) {
 
 func load(data []byte, folder, name string) (*Document, error) {
 	d := &Document{folder: folder}
+	d.Credentials = sync.OnceValue(d.readCredentials)
 	root, err := d.newFile(name, data)
 	if err != nil {
 		return nil, err
@@ -133,7 +136,7 @@ func (o *Operation) Prose(limit int) string {
 	if strings.HasPrefix(strings.ToLower(description), strings.ToLower(strings.TrimRight(summary, "."))) {
 		return description
 	}
-	return shorten(strings.TrimSpace(Sentence(summary)+" "+description), limit)
+	return Shorten(strings.TrimSpace(Sentence(summary)+" "+description), limit)
 }
 
 // Summary returns a short line on what the operation does.

@@ -64,7 +64,7 @@ func (o *Operation) Returns(limit int) string {
 	}
 	for depth := 3; ; depth-- {
 		if outline := Outline(s, depth); len(outline) <= limit || depth == 1 || depth == 2 && len(Outline(s, 1)) < limit/4 {
-			return shorten(outline, limit)
+			return Shorten(outline, limit)
 		}
 	}
 }

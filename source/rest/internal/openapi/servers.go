@@ -33,17 +33,32 @@ func (o *Operation) Server() string {
 	return address
 }
 
-// isKey reports whether a security scheme puts an API key in that parameter.
-func (d *Document) isKey(in, name string) bool {
+// A Credential is where one of the API's security schemes wants its secret.
+type Credential struct {
+	In, Name string
+	Scheme   string // "Bearer", "Basic", or "" for a bare key
+}
+
+func (d *Document) readCredentials() (credentials []Credential) {
 	schemes := d.at("components", "securitySchemes")
 	if d.swagger {
 		schemes = d.at("securityDefinitions")
 	}
 	for _, scheme := range schemes.members() {
 		scheme, _ = scheme.resolve()
-		if scheme.get("in").Str == in && strings.EqualFold(scheme.get("name").Str, name) {
-			return true
+		switch kind := scheme.get("type").Str; {
+		case scheme.get("in").Exists() && scheme.get("name").Exists() && kind != "http":
+			credentials = append(credentials, Credential{In: scheme.get("in").Str, Name: scheme.get("name").Str})
+		case kind == "basic" || strings.EqualFold(scheme.get("scheme").Str, "basic"):
+			credentials = append(credentials, Credential{"header", "Authorization", "Basic"})
+		case kind == "http" || kind == "oauth2" || kind == "openIdConnect":
+			credentials = append(credentials, Credential{"header", "Authorization", "Bearer"})
 		}
 	}
-	return false
+	return credentials
+}
+
+// isKey reports whether a security scheme puts an API key in that parameter.
+func (d *Document) isKey(in, name string) bool {
+	return slices.ContainsFunc(d.Credentials(), func(c Credential) bool { return c.In == in && strings.EqualFold(c.Name, name) })
 }

@@ -34,11 +34,11 @@ func Plain(text string, limit int) string {
 	words := strings.FieldsFunc(html.UnescapeString(text), func(r rune) bool {
 		return unicode.IsSpace(r) || unicode.IsControl(r)
 	})
-	return shorten(strings.ToValidUTF8(strings.Join(words, " "), ""), limit)
+	return Shorten(strings.ToValidUTF8(strings.Join(words, " "), ""), limit)
 }
 
-// shorten cuts text after a sentence if one ends late enough, or else after a word.
-func shorten(text string, limit int) string {
+// Shorten cuts text after a sentence if one ends late enough, or else after a word.
+func Shorten(text string, limit int) string {
 	if len(text) <= limit {
 		return text
 	}

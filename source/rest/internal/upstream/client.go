@@ -29,7 +29,7 @@ const (
 // A Client is safe for concurrent use once its fields are set.
 type Client struct {
 	Transport http.RoundTripper
-	// Header and Query go with every request, in place of its own of the same name.
+	// Header and Query go with every request, unless it has its own of the same name.
 	Header http.Header
 	Query  map[string]string
 	// Tokens, unless nil, gives the Authorization header.
@@ -151,25 +151,19 @@ func (c *Client) request(ctx context.Context, target *url.URL, r *encode.Request
 	address := *target
 	address.User, address.Fragment = nil, ""
 	if len(c.Query) > 0 {
-		pairs := slices.DeleteFunc(strings.Split(address.RawQuery, "&"), func(pair string) bool {
-			name, _, _ := strings.Cut(pair, "=")
-			name, _ = url.QueryUnescape(name)
-			_, ours := c.Query[name]
-			return ours || pair == ""
-		})
+		own := address.Query()
 		for _, name := range slices.Sorted(maps.Keys(c.Query)) {
-			pairs = append(pairs, encode.Escape(name)+"="+encode.Escape(c.Query[name]))
+			if !own.Has(name) {
+				address.RawQuery += "&" + encode.Escape(name) + "=" + encode.Escape(c.Query[name])
+			}
 		}
-		address.RawQuery = strings.Join(pairs, "&")
+		address.RawQuery = strings.TrimPrefix(address.RawQuery, "&")
 	}
 	header := http.Header{"User-Agent": {c.UserAgent}, "Accept": {"application/json, */*;q=0.1"}}
-	maps.Copy(header, r.Header)
 	maps.Copy(header, c.Header)
+	maps.Copy(header, r.Header)
 	if ours, its := c.Header.Get("Cookie"), r.Header.Get("Cookie"); ours != "" && its != "" {
 		header.Set("Cookie", ours+"; "+its)
-	}
-	if its := r.Header["Content-Type"]; its != nil {
-		header["Content-Type"] = its // it may hold a boundary
 	}
 	request := &http.Request{Method: r.Method, URL: &address, Host: header.Get("Host"), Header: header}
 	// net/http sends a GET again when a kept connection breaks, unless the
