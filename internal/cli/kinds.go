@@ -5,6 +5,7 @@ import (
 	"github.com/tenon/tenon/source/catalog"
 	"github.com/tenon/tenon/source/files"
 	"github.com/tenon/tenon/source/notes"
+	"github.com/tenon/tenon/source/rest"
 )
 
 // kinds returns the types of source that this binary serves.
@@ -13,5 +14,6 @@ func kinds() []source.Kind {
 		catalog.Kind(),
 		files.Kind(),
 		notes.Kind(),
+		rest.Kind(),
 	}
 }

@@ -79,4 +79,3 @@ func (c *catalog) tools() []tenon.Tool {
 	}
 	return c.operationTools()
 }
-
