@@ -79,7 +79,7 @@ func (p *planner) prepare(a action) *step {
 		p.failed = true
 		return s
 	}
-	prepared, err := b.Declare(source.Declaration{Tool: p.d.name, Action: a.value, Params: p.tool.Input, Write: p.d.Write, Empty: a.Empty != ""})
+	prepared, err := b.Declare(source.Declaration{Tool: p.d.name, Action: a.value, Params: p.tool.Input, Write: p.d.Write, Empty: a.Empty != "", One: a.One})
 	if p.report(a.at.To(a.key), err); err != nil {
 		p.failed = true
 		return s

@@ -127,6 +127,9 @@ type Declaration struct {
 	// Empty says that the tool has its own words for finding nothing. Run may
 	// then return nil for a 404, or for a statement that changed no row.
 	Empty bool
+	// One says that a [tenon.Table] may have one row at most. An action that
+	// writes can then undo a change that returns more.
+	One bool
 }
 
 // An Action is a prepared Declaration.

@@ -3,6 +3,7 @@ package cli
 import (
 	"github.com/tenon/tenon/source"
 	"github.com/tenon/tenon/source/catalog"
+	"github.com/tenon/tenon/source/database"
 	"github.com/tenon/tenon/source/files"
 	"github.com/tenon/tenon/source/notes"
 	"github.com/tenon/tenon/source/rest"
@@ -15,5 +16,6 @@ func kinds() []source.Kind {
 		files.Kind(),
 		notes.Kind(),
 		rest.Kind(),
+		database.Kind(),
 	}
 }

@@ -50,7 +50,8 @@ type database struct {
 
 	engine  engine.Engine
 	dialect sqltext.Dialect
-	product string // the engine's name, for the model
+	product string   // the engine's name, for the model
+	files   []string // where SQLite keeps the data
 
 	// A connection for writing is opened only by a tool that may write.
 	readers, writers *engine.Pool
@@ -72,7 +73,7 @@ func New(env source.Env, config Config) (*source.Instance, error) {
 
 	s := env.NewSource("database")
 	s.Tools, s.Open, s.Ping, s.Check, s.Close = d.tools(), d.open, d.ping, d.audit, d.close
-	return &source.Instance{Source: s, Declare: d.declare}, nil
+	return &source.Instance{Source: s, Declare: d.declare, Stores: d.files}, nil
 }
 
 func (d *database) chooseEngine(config Config) error {
@@ -85,7 +86,9 @@ func (d *database) chooseEngine(config Config) error {
 			return errors.New("a SQLite file takes no password")
 		}
 		e, err := sqlite.New(rest, d.env.Path)
-		d.engine, d.dialect, d.product = e, sqltext.SQLite, "SQLite"
+		if err == nil {
+			d.engine, d.dialect, d.product, d.files = e, sqltext.SQLite, "SQLite", e.Files()
+		}
 		return err
 	case "postgres", "postgresql":
 		d.dialect, d.product = sqltext.Postgres, "PostgreSQL"

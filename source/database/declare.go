@@ -44,11 +44,17 @@ func (d *database) declare(declaration source.Declaration) (*source.Action, erro
 		if !action.Writes {
 			return d.query(ctx, bound[0])
 		}
-		change, err := d.exec(ctx, bound...)
-		if givesRows {
-			return tenon.Table{Columns: change.Columns, Rows: tenon.Each(change.Rows)}, err
+		bound[len(bound)-1].One = declaration.One
+		switch change, err := d.exec(ctx, bound...); {
+		case err != nil:
+			return nil, err
+		case declaration.Empty && change.RowsAffected == 0 && len(change.Rows) == 0:
+			return nil, nil
+		case givesRows, declaration.One && change.Columns != nil:
+			return tenon.Table{Columns: change.Columns, Rows: tenon.Each(change.Rows)}, nil
+		default:
+			return change, nil
 		}
-		return change, err
 	}
 	action.Check = func(ctx context.Context) error {
 		pool := d.readers

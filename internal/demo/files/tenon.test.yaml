@@ -10,3 +10,10 @@
 - {call: read_notes, contains: total}
 - {ask: "what does the runbook say about a queue backlog?", finds: search_docs}
 - {ask: "remember that we paused the deploys", finds: save_note}
+- {call: get_user, with: {id: 1}, contains: alice.moreau@example.com}
+- {call: get_user, with: {id: 9999}, error: true, contains: search_users}
+- {call: search_users, with: {query: smith, status: active}, contains: Olivia}
+- {call: search_users, with: {date_range: {start: "2024-01-20", end: "2024-01-31"}}, contains: Bob}
+- {call: search_users, with: {limit: 101}, error: true}
+- {call: run_query, with: {sql: "DELETE FROM users"}, error: true, contains: read-only}
+- {ask: "find the user whose email has smith in it", finds: search_users}

@@ -49,6 +49,8 @@ type Statement struct {
 	Tokens sqltext.Tokens
 	// Guarded marks SQL that a model wrote, which may not reach beyond the data.
 	Guarded bool
+	// One has a transaction rolled back if the statement returns several rows.
+	One bool
 }
 
 // Rows is a result being read.
@@ -109,8 +111,8 @@ const (
 	maxReturnedBytes = 32 << 20
 )
 
-// Collect reads rows to their end and closes them. It returns their number.
-func (r *Result) Collect(rows Rows) (int64, error) {
+// Collect reads a statement's rows to their end and closes them. It returns their number.
+func (r *Result) Collect(s Statement, rows Rows) (int64, error) {
 	defer rows.Close()
 	var kept []Row
 	for size := 0; ; {
@@ -120,6 +122,9 @@ func (r *Result) Collect(rows Rows) (int64, error) {
 		}
 		if row == nil {
 			break
+		}
+		if s.One && len(kept) == 1 {
+			return 0, Refuse("More than one row matches, but this tool works on exactly one. Nothing was changed.")
 		}
 		if size += row.Size(); size > maxReturnedBytes || len(kept) == maxReturnedRows {
 			return 0, Refuse("The statement returns more than %d rows or %d MB, so it was rolled back. Return less.",

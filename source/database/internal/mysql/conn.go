@@ -170,7 +170,7 @@ func (c *conn) run(ctx context.Context, s engine.Statement, result *engine.Resul
 	if err != nil {
 		return err
 	}
-	returned, err := result.Collect(rows)
+	returned, err := result.Collect(s, rows)
 	if err != nil {
 		return err
 	}

@@ -155,7 +155,7 @@ func (c *conn) run(ctx context.Context, s engine.Statement, result *engine.Resul
 	}
 	inner, abort := context.WithCancel(ctx)
 	reader := c.pg.ExecParams(inner, s.SQL, values, oids, nil, nil)
-	if _, err := result.Collect(c.newRows(ctx, reader, s.SQL, abort, abort)); err != nil {
+	if _, err := result.Collect(s, c.newRows(ctx, reader, s.SQL, abort, abort)); err != nil {
 		return err
 	}
 	if tag, _ := reader.Close(); !tag.Select() {

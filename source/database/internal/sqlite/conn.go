@@ -95,7 +95,7 @@ func (c *conn) Exec(ctx context.Context, statements []engine.Statement) (_ *engi
 		if err != nil {
 			return nil, err
 		}
-		if _, err := result.Collect(rows); err != nil {
+		if _, err := result.Collect(s, rows); err != nil {
 			return nil, err
 		}
 		if c.db.TotalChanges() != before && !s.Tokens.Verb().Is("create", "alter", "drop") {

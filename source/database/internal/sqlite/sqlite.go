@@ -54,6 +54,11 @@ func New(rest string, resolve func(string) string) (*Engine, error) {
 	return e, nil
 }
 
+// Files returns the paths of the database and of its journals.
+func (e *Engine) Files() []string {
+	return []string{e.path, e.path + "-wal", e.path + "-shm", e.path + "-journal"}
+}
+
 // Connect opens the file, and never creates it.
 func (e *Engine) Connect(ctx context.Context, write bool) (engine.Conn, error) {
 	file, err := os.Stat(e.path)
