@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -61,7 +60,7 @@ func (t toolLint) resultShape(r *wire.Result) {
 	}
 	if err := t.CheckOutput(r); err != nil {
 		ids, names := affected(func(h *host.Host) bool { return h.ValidatesOutput })
-		t.report("output-schema", "result.structuredContent", fmt.Sprintf("%s; %s show the model an error instead", quote(err.Error()), names),
+		t.report("output-schema", "result.structuredContent", fmt.Sprintf("%s; %s can show the model an error instead", quote(err.Error()), names),
 			"Return what the outputSchema promises, with [] and {} for empty values, or loosen the schema.", ids...)
 	}
 }
@@ -69,9 +68,9 @@ func (t toolLint) resultShape(r *wire.Result) {
 // resultSize leaves Codex out: by default its model reads only what its own script prints.
 func (t toolLint) resultSize(r *wire.Result) {
 	for _, h := range []*host.Host{host.ClaudeCode(), host.Gemini()} {
-		n := utf8.RuneCountInString(r.Text())
+		n := host.Length(r.Text())
 		if h.ShowsStructured && r.Structured != nil {
-			n = utf8.RuneCount(r.Structured)
+			n = host.Length(string(r.Structured))
 		}
 		// An author who raised the limit has chosen the size.
 		if limit := max(h.ResultLimit(t.Tool), int(t.Meta(host.ResultSizeKey).Int())); n > limit {
@@ -103,6 +102,10 @@ func (t toolLint) halves(r *wire.Result) {
 		if lacking, all := lacks(string(r.Structured)+" "+values, text); 2*len(lacking) > all && (len(lacking) >= 12 || values == "" && r.IsError) {
 			lopsided("result.structuredContent", "lacks most of the text, such as "+sample(lacking), true)
 		}
+	}
+	if rounded := host.Rounded(r.Structured); rounded != "" {
+		claude := host.ClaudeCode()
+		t.report("integer-rounded", "result.structuredContent", "holds "+rounded+", which "+claude.Name+" rounds on the way to the model", "Send an integer beyond 2^53 as a string.", claude.ID)
 	}
 	if slices.ContainsFunc(r.Content, func(c wire.Content) bool { return c.Type == "image" }) {
 		codex := host.Codex()

@@ -163,7 +163,8 @@ func (t toolLint) verb() (string, effect) {
 	verb, does := firstVerb(name)
 	_, said := firstVerb(description[:min(3, len(description))])
 	mixed := does == reads && vocabulary(" or and ").hasAny(name) || does > reads && readVerbs.has(name[len(name)-1])
-	if mixed || said != unknown && (said == reads) != (does == reads) {
+	plain := does == destroys && verb == name[0]
+	if mixed || !plain && said != unknown && (said == reads) != (does == reads) {
 		return "", unknown
 	}
 	return verb, does

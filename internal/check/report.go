@@ -120,7 +120,7 @@ func (r *Report) Print(w io.Writer, all bool) {
 	}
 	tally := map[Severity]int{}
 	for rest := r.Findings; len(rest) > 0; {
-		n := slices.IndexFunc(rest, func(f Finding) bool { return f.Rule != rest[0].Rule })
+		n := slices.IndexFunc(rest, func(f Finding) bool { return f.Rule != rest[0].Rule || f.Severity != rest[0].Severity })
 		if n < 0 {
 			n = len(rest)
 		}

@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -109,13 +110,16 @@ var rules = [...]Rule{
 	{"output-schema", Error, StageResults, "A result breaks the tool's outputSchema"},
 	{"result-oversized", Warning, StageResults, "A host cuts the result"},
 	{"result-lopsided", Warning, StageResults, "One half of a result lacks what the other has"},
+	{"integer-rounded", Warning, StageResults, "A result holds an integer that a host rounds"},
 	{"error-unflagged", Warning, StageResults, "A failure comes without isError"},
 	{"error-no-next-step", Warning, StageResults, "An error does not say what to do"},
 	{"stack-trace", Warning, StageResults, "A result holds a stack trace"},
 	{"secret-leak", Warning, StageResults, "A result holds what looks like a credential"},
 
-	{"source-broken", Error, StageSources, "A source of a tenon.yaml cannot be opened, or a tool's statement is wrong"},
-	{"source-risk", Warning, StageSources, "A source can do more than its tools need, or loaded only in part"},
+	{"source-down", Error, StageSources, "A source of a tenon.yaml cannot be opened"},
+	{"definition", Error, StageSources, "A source offers a tool that cannot be served"},
+	{"tool-broken", Error, StageSources, "A tool's statement or request is refused by its source"},
+	{"database-privileges", Warning, StageSources, "A database role can do more than the tools need"},
 
 	{"snapshot-breaking", Error, StageSnapshot, "The listing changed in a way that breaks callers"},
 	{"snapshot-changed", Error, StageSnapshot, "The listing differs from its snapshot"},
@@ -183,8 +187,11 @@ func tidy(all []Finding, ignore []Ignore) []Finding {
 	})
 	order := map[string]int{}
 	for i, r := range rules {
-		order[r.Name] = i + len(rules)*slices.Index([]Severity{Error, Warning, Advice}, r.Severity)
+		order[r.Name] = i
 	}
-	slices.SortStableFunc(all, func(a, b Finding) int { return order[a.Rule] - order[b.Rule] })
+	worst := []Severity{Error, Warning, Advice}
+	slices.SortStableFunc(all, func(a, b Finding) int {
+		return cmp.Or(slices.Index(worst, a.Severity)-slices.Index(worst, b.Severity), order[a.Rule]-order[b.Rule], strings.Compare(a.Rule, b.Rule))
+	})
 	return all
 }

@@ -3,7 +3,6 @@ package cli
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
 	"slices"
@@ -39,48 +38,22 @@ func (q *questioner) ask(ctx context.Context, question *mcp.ElicitParams) (*mcp.
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	printText(q.out, strings.TrimSpace("The server asks: "+question.Message+"\n"+question.URL))
-	if !q.yes {
-		answer, ok := q.line(ctx, "Go on? [y/N] ")
-		if !ok {
-			return &mcp.ElicitResult{Action: "cancel"}, nil
+	if q.yes {
+		reply := client.Agree(question)
+		if reply.Action != "accept" {
+			printText(q.out, "It needs more than a yes; run this on a terminal, without --yes.")
 		}
-		if !isYes(answer) {
-			return &mcp.ElicitResult{Action: "decline"}, nil
-		}
+		return reply, nil
 	}
-	if question.URL != "" {
-		return &mcp.ElicitResult{Action: "accept"}, nil
+	if answer, _ := q.line(ctx, "Go on? [y/N] "); !isYes(answer) {
+		return &mcp.ElicitResult{Action: "decline"}, nil
 	}
-	schema, err := json.Marshal(question.RequestedSchema)
-	if err != nil {
-		return nil, err
-	}
-	content := map[string]any{}
-	for _, p := range wire.ParseSchema(schema).Params() {
-		value, ok := q.field(ctx, p)
-		if !ok {
-			return &mcp.ElicitResult{Action: "cancel"}, nil
-		}
-		var decoded any
-		if json.Unmarshal([]byte(value), &decoded) == nil {
-			content[p.Name] = decoded
-		}
-	}
-	return &mcp.ElicitResult{Action: "accept", Content: content}, nil
+	return client.Answer(question, func(p wire.Param) (string, bool) { return q.field(ctx, p) }), nil
 }
 
-// field returns the JSON of one answer, or "" to leave it out. It is not ok if a needed answer cannot be had.
+// field returns the JSON of one answer, or "" to leave it out. It is not ok at the end of input.
 func (q *questioner) field(ctx context.Context, p wire.Param) (value string, ok bool) {
 	fallback, boolean := p.Schema.Key("default").Raw, slices.Contains(p.Types, "boolean")
-	switch {
-	case q.yes && boolean && p.Required:
-		return "true", true
-	case q.yes && p.Required && fallback == "":
-		printText(q.out, "--yes cannot answer "+p.Name+"; run this on a terminal, without it.")
-		return "", false
-	case q.yes:
-		return fallback, true
-	}
 	for {
 		text, ok := q.line(ctx, terminal.Line(describeParam(p))+"\n> ")
 		switch {

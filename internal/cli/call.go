@@ -64,6 +64,7 @@ func (f *callFlags) run(cmd *cobra.Command, args []string) error {
 			return err
 		}
 		tool, listed := listing.Tool(name) // one that is not listed may still answer
+		tool.Name = name
 		arguments, err := client.Arguments(tool.InputSchema, base, pairs)
 		if err != nil {
 			return err
@@ -84,7 +85,7 @@ func (f *callFlags) run(cmd *cobra.Command, args []string) error {
 		case err != nil:
 			return err
 		case h != nil:
-			return f.printView(cmd, h.Result(tool, result), result.IsError)
+			return f.printView(cmd, h.Result(c.Server, tool, result), result.IsError)
 		}
 		return f.printResult(cmd, result, func() string {
 			c.Close() // so that all of it has been read

@@ -116,7 +116,7 @@ func (f *listFlags) view(h *host.Host, all, chosen *wire.Listing) host.View {
 // reportFaults says why a listing may be incomplete, and fails if it is.
 func reportFaults(cmd *cobra.Command, faults []wire.Fault) (err error) {
 	for _, fault := range faults {
-		if fault.Kind != wire.EmptyCursor && fault.Kind != wire.NullCursor {
+		if fault.Loses() {
 			printText(cmd.ErrOrStderr(), fault.Method+": "+fault.Message)
 			err = &exitError{code: exitFailed}
 		}

@@ -87,12 +87,7 @@ func argument(schema wire.Schema, p wire.Param, texts []string) (value string, o
 			return Value(p, first), true
 		}
 	}
-	var item wire.Param
-	for _, a := range schema.Alternatives(p.Schema) {
-		if items := a.Key("items"); items.IsObject() {
-			item = schema.Describe(wire.Schema{Result: items})
-		}
-	}
+	item := schema.Items(p.Schema)
 	list := make([]string, len(texts))
 	for i, text := range texts {
 		list[i] = Value(item, text)

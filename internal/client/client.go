@@ -23,7 +23,7 @@ import (
 
 // Modern is the first revision without the initialize handshake, and Legacy the last with it.
 const (
-	Modern = "2026-07-28"
+	Modern = wire.Modern
 	Legacy = "2025-11-25"
 )
 

@@ -28,6 +28,7 @@ type Host struct {
 	MaxInstructions int
 	FollowsPages    bool
 	Modern          bool // speaks 2026-07-28 on stdio
+	ModernHTTP      bool // and on HTTP
 
 	StrictListing   bool     // one schema that it cannot read loses all the server's tools
 	DropsInvalid    bool     // drops a tool with an invalid schema or an odd property name
@@ -39,8 +40,10 @@ type Host struct {
 
 	ShowsStructured bool // given both halves, shows the JSON only; otherwise the text only
 	ValidatesOutput bool
-	MaxResult       int
-	MaxError        int
+	// TrustsLegacyOutput says that it validates only on the revision without a handshake.
+	TrustsLegacyOutput bool
+	MaxResult          int
+	MaxError           int
 	// MaxResultHint is how far a tool can raise MaxResult with ResultSizeKey.
 	MaxResultHint int
 
@@ -65,9 +68,10 @@ func ClaudeCode() *Host {
 		ID: "claude-code", Name: "Claude Code", Version: "2.1.358",
 		UpFront: "It shows the names alone, until a tool search loads a definition.",
 		Prefix:  "mcp__", Separator: "__", NameKeeps: "-", MaxName: 128, LongName: Dropped,
-		MaxDescription: 4096, MaxInstructions: 4096, FollowsPages: true, Modern: true,
+		MaxDescription: 4096, MaxInstructions: 4096, FollowsPages: true, Modern: true, ModernHTTP: true,
 		DropsInvalid: true, FlattensRoot: true,
-		ShowsStructured: true, ValidatesOutput: true, MaxResult: 50_000, MaxError: 10_000, MaxResultHint: 500_000,
+		ShowsStructured: true, ValidatesOutput: true, TrustsLegacyOutput: true,
+		MaxResult: 50_000, MaxError: 10_000, MaxResultHint: 500_000,
 		style: claudeStyle{},
 	}
 }

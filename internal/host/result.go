@@ -22,8 +22,16 @@ func (v *ResultView) lose(format string, args ...any) {
 
 // A resultStyle is the part of a host's behaviour that is wording, not numbers.
 type resultStyle interface {
-	result(h *Host, v *ResultView, r *wire.Result, limit int)
+	result(h *Host, v *ResultView, c call)
 	rpcError(v *ResultView, code int64, message, data string)
+}
+
+// A call is a result, and where it came from.
+type call struct {
+	server string
+	tool   wire.Tool
+	result *wire.Result
+	limit  int
 }
 
 // ResultLimit returns how many characters of one of the tool's results the host passes whole.
@@ -34,10 +42,11 @@ func (h *Host) ResultLimit(t wire.Tool) int {
 	return h.MaxResult
 }
 
-// Result returns what the model gets when the tool returns r.
-func (h *Host) Result(t wire.Tool, r *wire.Result) ResultView {
+// Result returns what the model gets when a tool of s returns r.
+func (h *Host) Result(s wire.Server, t wire.Tool, r *wire.Result) ResultView {
 	v := ResultView{Host: h.ID, Lost: []string{}}
-	if err := t.CheckOutput(r); err != nil && h.ValidatesOutput {
+	validates := h.ValidatesOutput && (!h.TrustsLegacyOutput || s.Protocol >= wire.Modern)
+	if err := t.CheckOutput(r); err != nil && validates {
 		v.IsError, v.Text = true, "Structured content does not match the tool's output schema: "+err.Error()
 		if err == wire.ErrNoStructured {
 			v.Text = fmt.Sprintf("Tool %s has an output schema but did not return structured content", t.Name)
@@ -45,7 +54,7 @@ func (h *Host) Result(t wire.Tool, r *wire.Result) ResultView {
 		v.lose("the whole result, which breaks the tool's outputSchema")
 		return v
 	}
-	h.style.result(h, &v, r, h.ResultLimit(t))
+	h.style.result(h, &v, call{RegisteredName(s), t, r, h.ResultLimit(t)})
 	return v
 }
 
@@ -58,69 +67,26 @@ func (h *Host) RPCError(code int64, message string, data []byte) ResultView {
 
 // middleCut keeps the first head and last tail characters of text around a marker.
 func middleCut(v *ResultView, text string, head, tail int, marker func(lost int) string) string {
-	runes := []rune(text)
-	lost := len(runes) - head - tail
+	all := units(text)
+	lost := len(all) - head - tail
 	if lost <= 0 {
 		return text
 	}
-	v.lose("%d characters from the middle, of %d", lost, len(runes))
-	return string(runes[:head]) + marker(lost) + string(runes[len(runes)-tail:])
+	v.lose("%d characters from the middle, of %d", lost, len(all))
+	return fromUnits(all[:head]) + marker(lost) + fromUnits(all[len(all)-tail:])
 }
 
 // loseText notes the loss of the text half, unless it only repeats the JSON.
 func loseText(v *ResultView, r *wire.Result) {
 	if text := r.Text(); text != "" && string(wire.Compact([]byte(text))) != string(r.Structured) {
-		v.lose("the text half (%d characters): the model gets structuredContent instead", len([]rune(text)))
-	}
-}
-
-type claudeStyle struct{}
-
-func (claudeStyle) result(h *Host, v *ResultView, r *wire.Result, limit int) {
-	structured := r.Structured != nil && !r.IsError
-	var parts []string
-	for _, c := range r.Content {
-		switch {
-		case c.Type == "text" && !structured:
-			parts = append(parts, c.Text)
-		case c.Type == "image":
-			v.Images++
-		case c.Type == "resource_link":
-			parts = append(parts, strings.TrimSuffix(fmt.Sprintf("[Resource link: %s] %s (%s)", c.Name, c.URI, c.Description), " ()"))
-		case c.Type == "resource" && c.Data == "":
-			parts = append(parts, fmt.Sprintf("[Resource at %s] %s", c.URI, c.Text))
-		case c.Data != "":
-			parts = append(parts, fmt.Sprintf("[%s saved to a file]", c.MIMEType))
-			v.lose("the %s itself: the model gets a file's path", c.Type)
-		}
-	}
-	if structured {
-		parts = append(parts, string(r.Structured))
-		loseText(v, r)
-	}
-	v.Text, v.IsError = strings.Join(parts, "\n"), r.IsError
-	switch size := len([]rune(v.Text)); {
-	case r.IsError:
-		if r.Structured != nil {
-			v.lose("structuredContent, because the result is an error")
-		}
-		v.Text = middleCut(v, v.Text, h.MaxError/2, h.MaxError/2, func(n int) string { return fmt.Sprintf("\n\n... [%d characters truncated] ...\n\n", n) })
-	case size > limit:
-		v.Text = "Output too large. Full output saved to a file.\n\n" + string([]rune(v.Text)[:min(size, 2000)])
-		v.lose("all but a preview of %d characters, which are over %d and saved to a file", size, limit)
-	}
-}
-
-func (claudeStyle) rpcError(v *ResultView, _ int64, message, data string) {
-	v.Text, v.IsError = message, true
-	if data != "" {
-		v.lose("the error's data")
+		v.lose("the text half (%d characters): the model gets structuredContent instead", Length(text))
 	}
 }
 
 type codexStyle struct{}
 
-func (codexStyle) result(_ *Host, v *ResultView, r *wire.Result, limit int) {
+func (codexStyle) result(_ *Host, v *ResultView, call call) {
+	r, limit := call.result, call.limit
 	var parts []string
 	for _, c := range r.Content {
 		switch {
@@ -155,7 +121,8 @@ func (codexStyle) rpcError(v *ResultView, code int64, message, data string) {
 
 type geminiStyle struct{}
 
-func (geminiStyle) result(_ *Host, v *ResultView, r *wire.Result, limit int) {
+func (geminiStyle) result(_ *Host, v *ResultView, call call) {
+	r, limit := call.result, call.limit
 	if r.IsError {
 		v.Text, v.IsError = "MCP tool reported an error: "+string(wire.Compact(r.Raw)), true
 		return
@@ -179,7 +146,7 @@ func (geminiStyle) result(_ *Host, v *ResultView, r *wire.Result, limit int) {
 	case len(parts) == 0:
 		v.lose("everything: the result has only structuredContent")
 	case string(wire.Compact([]byte(r.Text()))) != string(r.Structured):
-		v.lose("structuredContent (%d characters): the model gets the text half instead", len([]rune(string(r.Structured))))
+		v.lose("structuredContent (%d characters): the model gets the text half instead", Length(string(r.Structured)))
 	}
 	v.Text = middleCut(v, strings.Join(parts, "\n"), limit/5, limit-limit/5, func(n int) string {
 		return fmt.Sprintf("\n\n... [%d characters omitted; the whole is saved to a file] ...\n\n", n)

@@ -16,6 +16,9 @@ import (
 	"github.com/tenon/tenon/internal/textfile"
 )
 
+// Modern is the first revision without the initialize handshake. Revisions sort by date.
+const Modern = "2026-07-28"
+
 // A Server is what a server says of itself when a client connects.
 type Server struct {
 	Name         string          `json:"name"`
@@ -51,6 +54,9 @@ type Fault struct {
 	Kind    FaultKind
 	Message string
 }
+
+// Loses reports whether entries may be missing from the listing because of the fault.
+func (f Fault) Loses() bool { return f.Kind != EmptyCursor && f.Kind != NullCursor }
 
 // A FaultKind says what went wrong with a list.
 type FaultKind int

@@ -88,22 +88,26 @@ type Param struct {
 }
 
 // Params returns the top-level properties, in order, with references and alternatives followed.
-func (s Schema) Params() []Param {
+func (s Schema) Params() []Param { return s.Fields(s) }
+
+// Fields is Params for sub, a part of s.
+func (s Schema) Fields(sub Schema) []Param {
 	var params []Param
 	required := map[string]bool{}
-	for _, name := range s.Key("required").Array() {
+	target, _ := s.Lookup(sub.Key("$ref").Str)
+	for _, name := range append(sub.Key("required").Array(), target.Key("required").Array()...) {
 		required[name.Str] = true
 	}
 	seen := map[string]bool{}
-	for _, object := range s.Alternatives(s) {
+	for _, object := range s.Alternatives(sub) {
 		properties := object.Key("properties")
 		if !properties.IsObject() {
 			continue
 		}
-		for name, sub := range properties.ForEach {
+		for name, property := range properties.ForEach {
 			if !seen[name.Str] {
 				seen[name.Str] = true
-				p := s.Describe(Schema{sub})
+				p := s.Describe(Schema{property})
 				p.Name, p.Required = name.Str, required[name.Str]
 				params = append(params, p)
 			}
@@ -130,6 +134,16 @@ func (s Schema) Describe(sub Schema) Param {
 		}
 	}
 	return p
+}
+
+// Items describes the elements of sub, a part of s. It is the zero Param if sub does not.
+func (s Schema) Items(sub Schema) Param {
+	for _, a := range s.Alternatives(sub) {
+		if items := a.Key("items"); items.IsObject() {
+			return s.Describe(Schema{items})
+		}
+	}
+	return Param{}
 }
 
 // A Node is one schema inside another.
