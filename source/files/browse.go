@@ -28,7 +28,7 @@ type listArgs struct {
 func (f *files) listTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "list_directory", ReadOnly: true, ListName: "entries",
-		Description: "List the files in one directory of {folder}. Names of directories end in /." + f.see("For all depths, use %s.", "find_files"),
+		Description: "List the files in a directory of {folder}. Subdirectories end in /." + f.see("For all depths, use %s.", "find_files"),
 	}, func(_ context.Context, args listArgs) ([]string, error) {
 		entries, err := f.folder.List(args.Path)
 		names := make([]string, len(entries))
@@ -40,7 +40,7 @@ func (f *files) listTool() tenon.Tool {
 }
 
 type findArgs struct {
-	Pattern string `json:"pattern" desc:"A glob, e.g. *deploy* or docs/**/*.{md,txt}. Without a / it matches names at any depth" minLength:"1"`
+	Pattern string `json:"pattern" desc:"A glob, e.g. *deploy* or docs/**/*.{md,txt}. Without a / it matches names at any depth"`
 }
 
 func (f *files) findTool() tenon.Tool {
@@ -82,7 +82,7 @@ func (f *files) find(ctx context.Context, args findArgs) (paths tenon.List[strin
 }
 
 type grepArgs struct {
-	Pattern    string `json:"pattern" desc:"A regular expression (RE2), matched within a line" minLength:"1"`
+	Pattern    string `json:"pattern" desc:"A regular expression (RE2), matched within a line"`
 	Path       string `json:"path,omitzero" desc:"Only this file or directory"`
 	Glob       string `json:"glob,omitzero" desc:"Only such files, e.g. *.md"`
 	Context    int    `json:"context,omitzero" desc:"Lines to add on each side" minimum:"0" maximum:"20"`
@@ -114,7 +114,7 @@ func (m match) Text() string {
 func (f *files) grepTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "grep_files", ReadOnly: true, ListName: "matches",
-		Description: "Find every line that matches exact text or a regex in {folder}; returns path, line number and text." +
+		Description: "Find every line that matches exact text or a regex in {folder}, with its path and number." +
 			f.see("For a topic or question, use %s.", "search_docs"),
 	}, f.grep)
 }

@@ -110,7 +110,7 @@ func (s served) toolNames() (names []string) {
 }
 
 func TestOnlyReadingToolsAreOfferedUnlessAsked(t *testing.T) {
-	s := serve(t, source.Env{}, files.Config{}, nil)
+	s := serve(t, source.Env{About: "Runbooks, wikis and design documents"}, files.Config{}, nil)
 	if got, want := s.toolNames(), []string{"count_words", "find_files", "grep_files", "list_directory", "read_file", "search_docs"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}

@@ -24,9 +24,9 @@ const (
 
 type readArgs struct {
 	Path   string `json:"path" desc:"Relative to the folder, e.g. guides/setup.md"`
-	Offset int    `json:"offset,omitzero" desc:"The line to start at; the first is 1" minimum:"0"`
-	Limit  int    `json:"limit,omitzero" desc:"Most lines to return" minimum:"0"`
-	Column int    `json:"column,omitzero" desc:"The character to start at, in a line that was cut" minimum:"0"`
+	Offset int    `json:"offset,omitzero" desc:"The line to start at; the first is 1"`
+	Limit  int    `json:"limit,omitzero" desc:"Most lines to return"`
+	Column int    `json:"column,omitzero" desc:"Where to go on in a line that was cut"`
 }
 
 func (f *files) readTool() tenon.Tool {
@@ -38,6 +38,9 @@ func (f *files) readTool() tenon.Tool {
 }
 
 func (f *files) read(ctx context.Context, args readArgs) (any, error) {
+	if min(args.Offset, args.Limit, args.Column) < 0 {
+		return nil, tenon.Errorf("offset, limit and column cannot be negative; they count from the start.")
+	}
 	file, err := f.folder.Open(args.Path)
 	if err != nil {
 		return nil, err
@@ -120,7 +123,7 @@ type counts struct {
 func (f *files) countTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "count_words", ReadOnly: true,
-		Description: "Count the words, lines and characters of a file in {folder}, without returning its text.",
+		Description: "Count the words, lines and characters of a file in {folder}.",
 	}, f.count)
 }
 

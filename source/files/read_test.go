@@ -28,6 +28,7 @@ func TestReadingSomeLines(t *testing.T) {
 		}
 	}
 	s.Call("read_file", args{"path": "a.txt", "offset": 5}).Fails("past the end", "4 lines")
+	s.Call("read_file", args{"path": "a.txt", "offset": -2}).Fails("negative")
 }
 
 func TestFollowingTheNotesReadsEveryCharacterOnce(t *testing.T) {

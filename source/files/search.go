@@ -29,7 +29,7 @@ type hits struct {
 func (f *files) searchDocsTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "search_docs", ReadOnly: true,
-		Description: "Search the documents in {folder} for a topic or question; start here. Returns the best passages, each with path, heading and snippet." +
+		Description: "Search the documents in {folder} for a topic or question; start here. Returns the best passages, with snippets." +
 			f.see("To read one whole, give %s its line as offset and its lines as limit.", "read_file"),
 	}, f.searchDocs)
 }
