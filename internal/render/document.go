@@ -1,22 +1,30 @@
 package render
 
 import (
+	"bytes"
 	"fmt"
 	"iter"
 	"strings"
+	"sync"
 )
 
 // noteRoom is kept free in a cut document for the note on how to go on.
 const noteRoom = 240
 
+// pages holds the buffers in which documents are put together, since growing
+// a new one makes several times the document's size in garbage.
+var pages = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
 // Lines renders a document that is read only as far as the budget needs, and
 // cuts it between lines. more says how to go on after a number of lines.
 func Lines(header string, lines iter.Seq2[string, error], more func(shown int) string, o Options) (string, error) {
-	var b strings.Builder
+	b := pages.Get().(*bytes.Buffer)
+	defer pages.Put(b)
+	b.Reset()
 	if header != "" {
 		b.WriteString(Shorten(header, o.Budget/4) + "\n")
 	}
-	size := Length(b.String())
+	size := Length(b.Bytes())
 	shown, safeShown, safeEnd := 0, 0, b.Len() // "safe" leaves room for the note
 	cut := false
 	for line, err := range lines {
@@ -26,8 +34,13 @@ func Lines(header string, lines iter.Seq2[string, error], more func(shown int) s
 		if shown == 0 {
 			line = Shorten(line, o.Budget-noteRoom-size-50)
 		}
-		line = strings.ToValidUTF8(prefix(line, o.Budget), "\uFFFD")
-		if size += Length(line) + 1; size > o.Budget {
+		line = prefix(line, o.Budget)
+		length := len(line)
+		if !isASCII(line) {
+			line = strings.ToValidUTF8(line, "\uFFFD")
+			length = Length(line)
+		}
+		if size += length + 1; size > o.Budget {
 			cut = true
 			break
 		}
@@ -44,7 +57,18 @@ func Lines(header string, lines iter.Seq2[string, error], more func(shown int) s
 	if more != nil {
 		next = more(safeShown)
 	}
-	return b.String()[:safeEnd] + cutNote(next), nil
+	return string(b.Bytes()[:safeEnd]) + cutNote(next), nil
+}
+
+func isASCII(s string) bool {
+	var all byte
+	for ; len(s) >= 8; s = s[8:] {
+		all |= s[0] | s[1] | s[2] | s[3] | s[4] | s[5] | s[6] | s[7]
+	}
+	for i := range len(s) {
+		all |= s[i]
+	}
+	return all < 0x80
 }
 
 // Text cuts a text to the budget, at the end of a line if one is near.

@@ -6,7 +6,10 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"sync"
 	"unicode/utf8"
+
+	"github.com/tenon/tenon"
 )
 
 // maxLine is the most bytes of one line that are given at a time. It is under
@@ -20,9 +23,21 @@ type lineReader struct {
 	inLongLine   bool // whose rest is yet to be passed over
 }
 
-// newLineReader returns a reader whose reads fail once ctx has ended.
+var buffers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, maxLine) }}
+
+// buffered returns a reader that lasts for the call, and fails once ctx has ended.
+func buffered(ctx context.Context, text io.Reader) *bufio.Reader {
+	buffer := buffers.Get().(*bufio.Reader)
+	buffer.Reset(contextReader{ctx, text})
+	tenon.Defer(ctx, func() {
+		buffer.Reset(nil)
+		buffers.Put(buffer)
+	})
+	return buffer
+}
+
 func newLineReader(ctx context.Context, text io.Reader) *lineReader {
-	return &lineReader{text: bufio.NewReaderSize(contextReader{ctx, text}, maxLine), line: 1, column: 1}
+	return &lineReader{text: buffered(ctx, text), line: 1, column: 1}
 }
 
 // seek goes on to a place. It returns io.EOF if the text has no such line.

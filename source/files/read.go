@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"fmt"
@@ -133,7 +132,7 @@ func (f *files) count(ctx context.Context, args countArgs) (n counts, err error)
 		return n, err
 	}
 	defer file.Close()
-	text := bufio.NewReaderSize(contextReader{ctx, file.Text(0)}, 64<<10)
+	text := buffered(ctx, file.Text(0))
 	for before := '\n'; ; n.Characters++ {
 		r, _, err := text.ReadRune()
 		if err == io.EOF {

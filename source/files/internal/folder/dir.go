@@ -90,7 +90,7 @@ func (d *Dir) enter(name string, info fs.FileInfo) (*Dir, error) {
 
 // all returns every entry, hidden or not, in no order.
 func (d *Dir) all() ([]fs.DirEntry, error) {
-	file, err := d.root.Open(".")
+	file, err := d.root.OpenFile(".", os.O_RDONLY|nonblock, 0) // or package os sets that flag and clears it again
 	if err != nil {
 		return nil, err
 	}
