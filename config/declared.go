@@ -138,12 +138,19 @@ func sequence(steps []*step) *source.Action {
 	return &source.Action{
 		Run: func(ctx context.Context, values source.Values) (any, error) {
 			results := make(tenon.Object, len(steps))
+			wrote := false
 			for i, s := range steps {
-				result, err := s.resultIfDue(ctx, values)
-				if err != nil {
+				due, err := s.due(ctx, values)
+				if due && err == nil {
+					values[s.name], err = s.result(ctx, values, true)
+				}
+				if err != nil && wrote {
+					return nil, reword(err, "", " A new call would start again from the first step.")
+				} else if err != nil {
 					return nil, err
 				}
-				values[s.name], results[i] = result, tenon.Field{Name: s.name, Value: result}
+				wrote = wrote || due && s.Writes
+				results[i] = tenon.Field{Name: s.name, Value: values[s.name]}
 			}
 			return results, nil
 		},

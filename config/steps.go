@@ -1,12 +1,13 @@
 package config
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -32,7 +33,8 @@ type step struct {
 	empty     source.Template
 }
 
-func (s *step) resultIfDue(ctx context.Context, values source.Values) (any, error) {
+// due reports whether the step's when lets it run.
+func (s *step) due(ctx context.Context, values source.Values) (bool, error) {
 	var due any = true
 	var err error
 	if s.whenPath != "" {
@@ -40,26 +42,46 @@ func (s *step) resultIfDue(ctx context.Context, values source.Values) (any, erro
 	} else if s.when != nil {
 		due, err = s.runJQ(ctx, "when", s.when, map[string]any(values), values)
 	}
-	if err != nil || due == nil || due == false {
-		return nil, err
+	return due != nil && due != false, err
+}
+
+// run runs the action alone, and records a change that it made.
+func (s *step) run(ctx context.Context, values source.Values) (any, error) {
+	v, err := s.Run(ctx, values)
+	if err != nil && s.name != "" {
+		return nil, reword(err, "Step "+s.name+": ", "")
 	}
-	return s.result(ctx, values, true)
+	if err == nil && s.Writes && v != nil {
+		tenon.Finished(ctx, cmp.Or(s.name, "the change itself"))
+	}
+	return v, err
+}
+
+// reword puts words around the message of an expected failure.
+func reword(err error, before, after string) error {
+	failure, ok := errors.AsType[*tenon.Error](err)
+	if !ok {
+		return err
+	}
+	worded := *failure
+	worded.Message = before + worded.Message + after
+	return &worded
 }
 
 // result runs the action, then applies one, select and empty. If whole is set,
 // it returns a plain value; otherwise rows stay a stream where they can.
 func (s *step) result(ctx context.Context, values source.Values, whole bool) (any, error) {
-	v, err := s.Run(ctx, values)
+	v, err := s.run(ctx, values)
 	if err != nil {
 		return nil, err
 	}
 	table, isTable := v.(tenon.Table)
-	if s.Writes && s.name != "" && v != nil {
-		tenon.Finished(ctx, s.name)
-	} else if s.Writes && v != nil {
-		tenon.Finished(ctx, "the change itself")
-	}
+	page, isPage := v.(source.Page)
+	// A change that was made has found something, however little its reply says.
+	changed := s.Writes && v != nil && !isTable && s.selection == nil
 	switch {
+	case isPage:
+		v = page.Value
 	case isTable && s.one:
 		v, err = oneRow(table)
 	case isTable && !whole && s.selection == nil:
@@ -77,14 +99,38 @@ func (s *step) result(ctx context.Context, values source.Values, whole bool) (an
 	switch {
 	case err != nil:
 		return nil, err
-	case s.empty != nil && isEmpty(v):
-		return nil, tenon.Errorf("%s", s.empty.Fill(values))
-	case v == nil && s.one && !whole:
+	case s.empty != nil && isEmpty(v) && !changed:
+		return nil, tenon.Errorf("%s", strings.TrimSpace(s.empty.Fill(values)+" "+page.More))
+	case whole:
+		return v, nil
+	case v == nil && s.one:
 		return nil, tenon.Errorf("Nothing matches these arguments. Check them; do not guess another value.")
-	case v == nil && s.selection != nil && !whole:
-		return json.RawMessage("null"), nil
 	}
-	return v, nil
+	return s.shown(v, page), nil
+}
+
+// shown returns a tool's final value with its fields in select's order, and
+// says so if it stands for one page of several.
+func (s *step) shown(v any, page source.Page) any {
+	more := page.More != "" && !s.one && !isRecord(v)
+	if _, text := v.(string); s.selection != nil && (more || !text) {
+		v = s.selection.Marshal(v)
+	}
+	if data, ok := v.(json.RawMessage); ok && more {
+		return source.Page{Value: data, More: page.More}
+	}
+	return v
+}
+
+// isRecord reports whether v is an object with no list in it, which more pages would not lengthen.
+func isRecord(v any) bool {
+	object, ok := v.(map[string]any)
+	for _, member := range object {
+		if _, list := member.([]any); list {
+			return false
+		}
+	}
+	return ok
 }
 
 func (s *step) runJQ(ctx context.Context, key string, query *jq.Query, input any, values source.Values) (any, error) {
@@ -173,15 +219,15 @@ func plain(v any) (any, error) {
 	case tenon.Table:
 		return plainRows(v)
 	case tenon.Content, mcp.Content, tenon.Document:
-		return nil, errors.New("select, one and steps need data, but the action returned a document or an image")
+		return nil, tenon.Errorf("The source answered with an image or a document, where this tool needs data.")
 	case json.RawMessage:
-		return schema.Parse(v)
+		return jq.Parse(v), nil
 	}
 	data, err := render.Marshal(v)
 	if err != nil {
 		return nil, err
 	}
-	return schema.Parse(data)
+	return jq.Parse(data), nil
 }
 
 func plainRows(table tenon.Table) (any, error) {
@@ -197,11 +243,7 @@ func plainRows(table tenon.Table) (any, error) {
 		if size += len(data); size > maxWhole {
 			return nil, tenon.Errorf("The query returns more than the %d MiB that this tool can work on. Narrow the request.", maxWhole>>20)
 		}
-		object, err := schema.Parse(data)
-		if err != nil {
-			return nil, fmt.Errorf("reading a row: %w", err)
-		}
-		rows = append(rows, object)
+		rows = append(rows, jq.Parse(data))
 	}
 	return rows, nil
 }

@@ -137,8 +137,9 @@ type Action struct {
 	// Uses lists the paths that Run looks up, such as "id" and "place.latitude",
 	// so that a misspelt one is reported at load.
 	Uses []string
-	// Run returns a [tenon.Table], a [tenon.Result], content, or a value with a
-	// JSON form. It gets the arguments, and earlier steps' results by name.
+	// Run returns a [tenon.Table], a [tenon.Result], a [Page], content, or a
+	// value with a JSON form. It gets the arguments, and earlier steps' results
+	// by name.
 	Run func(ctx context.Context, values Values) (any, error)
 	// Check, if set, tests the action against the open source without running it.
 	Check func(ctx context.Context) error

@@ -24,7 +24,10 @@ import (
 const maxProgram = 16 << 10
 
 // A Query is a compiled program. It is safe for concurrent use.
-type Query struct{ code *gojq.Code }
+type Query struct {
+	code *gojq.Code
+	text string
+}
 
 // Compile compiles a program that may use the named variables, each written
 // with or without its "$". Its errors are fit to show to the program's author.
@@ -52,7 +55,7 @@ func Compile(text string, variables ...string) (*Query, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Query{code}, nil
+	return &Query{code, text}, nil
 }
 
 // Run applies the program to input, with a value for each variable. Input and

@@ -178,3 +178,15 @@ func FuzzRun(f *testing.F) {
 		}
 	})
 }
+
+func TestFieldsKeepTheProgramsOrder(t *testing.T) {
+	q, err := Compile(`map({name, "big id": .id, rest: .})`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	output, err := q.Run(t.Context(), Parse([]byte(`[{"z": [true, null], "id": 9007199254740995, "name": "a\n\u00e9"}]`)))
+	want := `[{"name":"a\né","big id":9007199254740995,"rest":{"name":"a\né","id":9007199254740995,"z":[true,null]}}]`
+	if got := string(q.Marshal(output)); err != nil || got != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

@@ -71,8 +71,8 @@ func parseAddress(key, text string) (*url.URL, error) {
 	return u, nil
 }
 
-// send makes a request, and returns the reply if it is a success. Only a read
-// is ever repeated.
+// send makes a request, and returns any reply, with an error unless that is a
+// success. Only a read is ever repeated.
 func (a *api) send(ctx context.Context, base *url.URL, r *encode.Request, read bool) (*reply, error) {
 	if parent := tenon.TraceParent(ctx); parent != "" {
 		r.SetHeader("Traceparent", parent)

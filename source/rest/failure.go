@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/source"
 	"github.com/tenon/tenon/source/rest/internal/openapi"
 	"github.com/tenon/tenon/source/rest/internal/upstream"
 )
@@ -42,14 +41,10 @@ func (r *reply) failure(read bool) error {
 	if said := r.excerpt(); said != "" {
 		message += ": " + said
 	}
-	err := &tenon.Error{
+	return &tenon.Error{
 		Message:   strings.TrimSpace(openapi.Sentence(message) + " " + r.advice(read)),
 		Uncertain: !read && r.Status/100 != 4,
 	}
-	if r.Status == http.StatusNotFound || r.Status == http.StatusGone {
-		return source.NotFound(err)
-	}
-	return err
 }
 
 func (r *reply) advice(read bool) string {
@@ -65,8 +60,6 @@ func (r *reply) advice(read bool) string {
 		return "This server's credentials do not allow that."
 	case r.Status == http.StatusNotFound:
 		return "Check the names and ids in the arguments; find them with a list or a search instead of guessing."
-	case r.Status == http.StatusBadRequest || r.Status == http.StatusUnprocessableEntity:
-		return "Correct the arguments and call again."
 	case r.Status/100 == 3:
 		return "The redirect was not followed."
 	case r.Status >= 500 && read:

@@ -178,16 +178,16 @@ func (r *reply) selected(ctx context.Context, v view) (any, error) {
 	case output == nil && v.wrote:
 		return r.value(""), nil
 	case output == nil:
-		output = tenon.Object{{Name: "result"}, {Name: "note", Value: v.name + " gave nothing. The reply has: " + r.shape()}}
+		return tenon.Object{{Name: "result"}, {Name: "note", Value: v.name + " gave nothing. The reply has: " + r.shape()}}, nil
 	}
 	if text, ok := output.(string); ok && r.form == formText {
 		return text, nil
 	}
-	data := encode.Marshal(output)
+	data := v.query.Marshal(output)
 	if v.more != "" {
 		return source.Page{Value: data, More: v.more}, nil
 	}
-	return json.RawMessage(data), nil
+	return data, nil
 }
 
 func (r *reply) shape() string {

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -39,6 +40,7 @@ type declared struct {
 	path   source.Template
 	spans  []string // the placeholders of path that may hold slashes
 	read   bool
+	empty  bool // the tool has its own words for a 404
 }
 
 func (a *api) declare(d source.Declaration) (*source.Action, error) {
@@ -47,7 +49,7 @@ func (a *api) declare(d source.Declaration) (*source.Action, error) {
 		return nil, fmt.Errorf("a rest source's action is a rest.Request, not %T", d.Action)
 	}
 	request.Method = strings.ToUpper(cmp.Or(request.Method, "GET"))
-	r := &declared{Request: request, api: a, params: cmp.Or(d.Params, &tenon.Schema{}), read: request.Reads || openapi.Safe(request.Method)}
+	r := &declared{Request: request, api: a, params: cmp.Or(d.Params, &tenon.Schema{}), read: request.Reads || openapi.Safe(request.Method), empty: d.Empty}
 	if err := errors.Join(r.checkMethod(d.Write), r.parsePath(), r.checkHeaders()); err != nil {
 		return nil, err
 	}
@@ -135,6 +137,9 @@ func (r *declared) run(ctx context.Context, values source.Values) (any, error) {
 	}
 	answer, err := r.api.send(ctx, r.api.base, request, r.read)
 	switch {
+	case r.empty && answer != nil && (answer.Status == http.StatusNotFound || answer.Status == http.StatusGone ||
+		answer.Status/100 == 2 && answer.form == formEmpty && r.read && !r.Full && r.Method != http.MethodHead):
+		return nil, nil
 	case err != nil:
 		return nil, err
 	case r.Full:

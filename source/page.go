@@ -3,22 +3,10 @@ package source
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 )
 
-// ErrNotFound, anywhere in the chain of an action's error, says that the thing
-// asked for does not exist. A tool's empty message then replaces the error.
-var ErrNotFound = errors.New("not found")
-
-// NotFound returns an error that is both err and [ErrNotFound].
-func NotFound(err error) error { return notFound{err} }
-
-type notFound struct{ error }
-
-func (e notFound) Unwrap() []error { return []error{e.error, ErrNotFound} }
-
-// A Page is an action's result that the source has more of. Return it as the
-// Value of a [tenon.Result]. What select and later steps see is Value alone.
+// A Page is an action's result that the source has more of. What select and
+// later steps see is Value alone.
 type Page struct {
 	Value json.RawMessage // valid JSON, with no space around it
 	// More tells the model how to get the next page.
