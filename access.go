@@ -22,6 +22,17 @@ type Caller struct {
 	Claims    map[string]any // of its token
 }
 
+// identity tells callers apart, even if an issuer's subject has the name of a fixed token.
+func (c *Caller) identity() string {
+	if c == nil {
+		return ""
+	}
+	if issuer, ok := c.Claims["iss"].(string); ok {
+		return issuer + "\x00" + c.Name
+	}
+	return c.Name
+}
+
 type callerKey struct{}
 
 // WithCaller returns a context whose requests are made by c.

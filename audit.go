@@ -32,8 +32,13 @@ type Event struct {
 }
 
 func (r *request) audit(t *tool, arguments any, result *mcp.CallToolResult, outcome Outcome, took time.Duration) {
-	if observe := r.server.options.Audit; observe != nil {
-		observe(Event{r.caller, t.Name, arguments, outcome, took, sizeOf(result)})
+	r.server.observe(Event{r.caller, t.Name, arguments, outcome, took, sizeOf(result)})
+}
+
+func (s *Server) observe(e Event) {
+	s.http.record(e)
+	if s.options.Audit != nil {
+		s.options.Audit(e)
 	}
 }
 

@@ -99,11 +99,7 @@ func (r *request) openState() error {
 
 // sign binds a payload to the caller, the tool and its arguments.
 func (r *request) sign(payload string) string {
-	caller := ""
-	if r.caller != nil {
-		caller = r.caller.Name
-	}
 	mac := hmac.New(sha256.New, r.server.signingKey())
-	_ = json.NewEncoder(mac).Encode([]any{r.server.options.Name, caller, r.name, r.dialog.subject, payload}) // plain values always encode
+	_ = json.NewEncoder(mac).Encode([]any{r.server.options.Name, r.caller.identity(), r.name, r.dialog.subject, payload}) // plain values always encode
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }

@@ -22,14 +22,16 @@ const closePatience = 300 * time.Millisecond
 
 // Flags say how [Server.Run] serves. The zero value serves on stdio.
 type Flags struct {
-	HTTP   string // an address or a bare port, for Streamable HTTP at /mcp
-	NoAuth bool   // ask for no token; on loopback only
+	HTTP        string // an address or a bare port, for Streamable HTTP at /mcp
+	NoAuth      bool   // ask for no token; on loopback only
+	BehindProxy bool   // as [HTTPOptions.BehindProxy]
 }
 
-// Register adds --http and --no-auth to a flag set.
+// Register adds --http, --no-auth and --behind-proxy to a flag set.
 func (f *Flags) Register(set *flag.FlagSet) {
 	set.StringVar(&f.HTTP, "http", "", "serve Streamable HTTP at /mcp on this `ADDR`, not stdio; a bare port binds to 127.0.0.1")
 	set.BoolVar(&f.NoAuth, "no-auth", false, "with --http on loopback, ask for no token")
+	set.BoolVar(&f.BehindProxy, "behind-proxy", false, "with --http beyond loopback, state that a proxy in front ends TLS")
 }
 
 // Main parses the command line for [Flags], runs the server and exits.
@@ -61,6 +63,8 @@ func (s *Server) Run(ctx context.Context, flags Flags) error {
 		return s.listenAndServe(ctx, flags)
 	case flags.NoAuth:
 		return errors.New("--no-auth needs --http")
+	case flags.BehindProxy:
+		return errors.New("--behind-proxy needs --http")
 	}
 	out, err := stdio.ClaimStdout()
 	if err != nil {

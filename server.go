@@ -37,6 +37,8 @@ type Options struct {
 	// SigningKey protects the state of a question to the user. Replicas must
 	// share it. The default is $TENON_SIGNING_KEY, or else a random key.
 	SigningKey string
+
+	HTTP HTTPOptions // used only when it serves HTTP
 }
 
 // A Server offers tools, resources and prompts to any number of clients. Its
@@ -47,6 +49,7 @@ type Server struct {
 	log        *slog.Logger
 	secrets    *Secrets
 	signingKey func() []byte
+	http       *gateway
 
 	life context.Context // ends on Close
 	end  context.CancelFunc
@@ -84,7 +87,7 @@ func New(options Options) *Server {
 	s.signingKey = sync.OnceValue(func() []byte {
 		return []byte(cmp.Or(options.SigningKey, os.Getenv("TENON_SIGNING_KEY"), rand.Text()))
 	})
-	s.sdk = s.newSDK()
+	s.sdk, s.http = s.newSDK(), newGateway(s)
 	return s
 }
 
