@@ -81,11 +81,18 @@ func renderContent(ctx context.Context, v any, o render.Options) (content Conten
 // fit shares the budget among the blocks that hold text.
 func fit(content Content, o render.Options) (Content, error) {
 	fitted := make(Content, 0, len(content))
-	media, spent := 0, false
+	media, spent, left := 0, false, 0
+	for _, block := range content {
+		left += render.Length(textIn(block))
+	}
 	cut := func(text string) string {
-		short := render.Text(text, o)
-		o.Budget, spent = o.Budget-render.Length(short), short != text
-		return short
+		size := render.Length(text)
+		if left > o.Budget && size > o.Budget-render.NoteRoom {
+			o.Budget, spent = min(o.Budget, size-1), true
+			return render.Text(text, o)
+		}
+		o.Budget, left = o.Budget-size, left-size
+		return text
 	}
 	for _, block := range content {
 		switch b := block.(type) {
@@ -116,6 +123,15 @@ func fit(content Content, o render.Options) (Content, error) {
 		return nil, render.Refusal(fmt.Sprintf("The result holds %d bytes of media, above the limit of %d MiB. Ask for a smaller one.", media, maxMedia>>20))
 	}
 	return fitted, nil
+}
+
+func textIn(block mcp.Content) string {
+	if text, ok := block.(*mcp.TextContent); ok {
+		return text.Text
+	} else if embedded, ok := block.(*mcp.EmbeddedResource); ok && embedded.Resource != nil {
+		return embedded.Resource.Text
+	}
+	return ""
 }
 
 func renderData(ctx context.Context, v any, text string, o render.Options) (render.Halves, error) {

@@ -126,10 +126,14 @@ func (s *Server) currentInstructions(c *Caller) string {
 	if s.instructions != "" {
 		return s.instructions
 	}
+	const room = 1900 // hosts cut what is much longer
 	var abouts []string
 	for _, source := range s.offer.sources {
 		if (&guard{scopes: source.Scopes}).missing(c) == nil {
 			about := cmp.Or(strings.TrimSpace(source.About), source.Name+" ("+cmp.Or(source.Kind, "source")+")")
+			if share := room / len(s.offer.sources); len(about) > share {
+				about = strings.ToValidUTF8(about[:max(0, share-len("…; "))], "") + "…"
+			}
 			abouts = append(abouts, strings.TrimSuffix(about, "."))
 		}
 	}

@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// noteRoom is kept free in a cut document for the note on how to go on.
-const noteRoom = 240
+// NoteRoom is kept free in a cut document for the note on how to go on.
+const NoteRoom = 240
 
 // pages holds the buffers in which documents are put together, since growing
 // a new one makes several times the document's size in garbage.
@@ -32,7 +32,7 @@ func Lines(header string, lines iter.Seq2[string, error], more func(shown int) s
 			return "", err
 		}
 		if shown == 0 {
-			line = Shorten(line, o.Budget-noteRoom-size-50)
+			line = Shorten(line, o.Budget-NoteRoom-size-50)
 		}
 		line = prefix(line, o.Budget)
 		length := len(line)
@@ -46,7 +46,7 @@ func Lines(header string, lines iter.Seq2[string, error], more func(shown int) s
 		}
 		b.WriteString(line)
 		b.WriteByte('\n')
-		if shown++; size <= o.Budget-noteRoom {
+		if shown++; size <= o.Budget-NoteRoom {
 			safeShown, safeEnd = shown, b.Len()
 		}
 	}
@@ -76,7 +76,7 @@ func Text(s string, o Options) string {
 	if len(prefix(s, o.Budget)) == len(s) {
 		return s
 	}
-	head := prefix(s, max(0, o.Budget-noteRoom))
+	head := prefix(s, max(0, o.Budget-NoteRoom))
 	if i := strings.LastIndexByte(head, '\n'); i > len(head)*3/4 {
 		head = head[:i]
 	}
@@ -88,5 +88,5 @@ func Text(s string, o Options) string {
 }
 
 func cutNote(advice string) string {
-	return "[truncated: " + prefix(advice, noteRoom-20) + "]"
+	return "[truncated: " + prefix(advice, NoteRoom-20) + "]"
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/textfile"
@@ -26,6 +27,11 @@ func parse(name string, data []byte, inFolder bool) parsed {
 	if inFolder && !bytes.Contains(data, []byte("backstage.io/")) && !bytes.Contains(bytes.ToLower(data), []byte("owner")) &&
 		!strings.Contains(name, "catalog") {
 		return p
+	}
+	if !gjson.ValidBytes(data) {
+		if plain, err := hujson.Standardize(bytes.Clone(data)); err == nil { // JSON with comments or trailing commas
+			data = plain
+		}
 	}
 	if gjson.ValidBytes(data) {
 		p.document(name, gjson.ParseBytes(data), inFolder)
