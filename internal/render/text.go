@@ -85,19 +85,36 @@ func (t *texter) header(columns []string) {
 	t.WriteByte('\n')
 }
 
+// rows writes a compact list of lists in one pass, since tables are most of what is rendered.
 func (t *texter) rows(rows string) {
 	t.header(t.columns)
-	each(rows, func(_, row string) {
-		first := true
-		each(row, func(_, value string) {
-			if !first {
-				t.WriteByte('\t')
+	for i, depth, start := 0, 0, 0; i < len(rows); i++ {
+		switch c := rows[i]; c {
+		case '"':
+			for i++; rows[i] != '"'; i++ {
+				if rows[i] == '\\' {
+					i++
+				}
 			}
-			first = false
-			t.WriteString(cell(value))
-		})
-		t.WriteByte('\n')
-	})
+		case '[', '{':
+			if depth++; depth == 2 {
+				start = i + 1
+			}
+		case ',', ']', '}':
+			if depth == 2 && i > start {
+				t.WriteString(cell(rows[start:i]))
+			}
+			if depth == 2 && c == ',' {
+				start = i + 1
+				t.WriteByte('\t')
+			} else if depth == 2 {
+				t.WriteByte('\n')
+			}
+			if c != ',' {
+				depth--
+			}
+		}
+	}
 	if rows == "[]" {
 		t.line("(no rows)")
 	}

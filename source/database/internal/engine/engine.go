@@ -4,6 +4,7 @@ package engine
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/tenon/tenon/source/database/internal/sqltext"
@@ -56,7 +57,8 @@ type Statement struct {
 // Rows is a result being read.
 type Rows interface {
 	Columns() []string
-	// Next returns the next row, which the caller may keep, or nil at the end.
+	// Next returns the next row, or nil at the end. The next call reuses the
+	// slice, but not the values in it.
 	Next() (Row, error)
 	// Close may be called before the end, and stops the statement.
 	Close()
@@ -130,7 +132,7 @@ func (r *Result) Collect(s Statement, rows Rows) (int64, error) {
 			return 0, Refuse("The statement returns more than %d rows or %d MB, so it was rolled back. Return less.",
 				maxReturnedRows, maxReturnedBytes>>20)
 		}
-		kept = append(kept, row)
+		kept = append(kept, slices.Clone(row))
 	}
 	if len(rows.Columns()) > 0 {
 		r.Columns, r.Rows = rows.Columns(), kept

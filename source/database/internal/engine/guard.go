@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -56,9 +57,20 @@ func (g *Guard) Allows(name string) bool {
 	return slices.ContainsFunc(g.Allow, func(allowed string) bool { return strings.EqualFold(allowed, name) })
 }
 
-// Check returns an error if the statement may not run, and otherwise whether
-// it may run a stored function.
-func (g *Guard) Check(tokens sqltext.Tokens, rules Rules) (stored bool, err error) {
+// Check returns an error if a statement is Guarded and may not run. Otherwise
+// it reports whether the statement could leave something in its session.
+func (g *Guard) Check(s Statement, rules Rules) (dirty bool, err error) {
+	if s.Tokens == nil {
+		return false, nil
+	}
+	dirty, err = g.follow(s.Tokens, rules)
+	if e, ok := errors.AsType[*Error](err); ok && e.Fault == Rejected && !s.Guarded {
+		return true, nil
+	}
+	return dirty, err
+}
+
+func (g *Guard) follow(tokens sqltext.Tokens, rules Rules) (dirty bool, err error) {
 	refs, barred := rules.Scan(tokens, false)
 	if barred != "" {
 		return false, Barred(barred)
@@ -75,8 +87,8 @@ func (g *Guard) Check(tokens sqltext.Tokens, rules Rules) (stored bool, err erro
 		}
 		refs = nil
 		for _, d := range definitions {
-			stored = stored || d.Kind == "function" && d.Body != ""
-			if g.Allows(d.Name) {
+			allowed := g.Allows(d.Name)
+			if dirty = dirty || allowed || d.Kind == "function" && d.Body != ""; allowed {
 				continue
 			}
 			body, err := sqltext.Lex(rules.Dialect, d.Body)
@@ -94,10 +106,10 @@ func (g *Guard) Check(tokens sqltext.Tokens, rules Rules) (stored bool, err erro
 			refs = append(refs, more...)
 		}
 	}
-	if !stored {
+	if !dirty {
 		g.clear(seen)
 	}
-	return stored, nil
+	return dirty, nil
 }
 
 // unknown returns the refs that are neither cleared nor seen, and adds them to seen.

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -16,7 +17,6 @@ const maxIdle = 2 * time.Minute
 // It is safe for concurrent use.
 type Pool struct {
 	conns   *puddle.Pool[Conn]
-	size    int
 	sweeper *time.Timer
 	sweep   sync.Mutex
 }
@@ -31,7 +31,7 @@ func NewPool(e Engine, write bool, size int) *Pool {
 	if err != nil {
 		panic(err)
 	}
-	return &Pool{conns: conns, size: size}
+	return &Pool{conns: conns}
 }
 
 // Close waits for the connections in use, and closes all.
@@ -72,7 +72,7 @@ func ReadAll(rows Rows) (all []Row, err error) {
 		if row == nil {
 			return all, err
 		}
-		all = append(all, row)
+		all = append(all, slices.Clone(row))
 	}
 }
 
@@ -100,15 +100,16 @@ func (p *Pool) Prepare(ctx context.Context, s Statement) error {
 // hold calls use with a live connection, which the caller must release if use
 // succeeds. After a restart of the database, every idle connection is stale.
 func (p *Pool) hold(ctx context.Context, use func(Conn) error) (*puddle.Resource[Conn], error) {
-	for tries := 0; ; tries++ {
+	for start := time.Now(); ; {
 		held, err := p.conns.Acquire(ctx)
 		if err != nil {
 			return nil, err
 		}
+		fresh := !held.CreationTime().Before(start)
 		if err = p.try(held, use); err == nil {
 			return held, nil
 		}
-		if !errors.Is(err, ErrStale) || tries == p.size {
+		if !errors.Is(err, ErrStale) || fresh {
 			return nil, err
 		}
 	}

@@ -92,9 +92,13 @@ func Text(b []byte) any {
 	return bytes.Clone(b)
 }
 
-// JSON copies b as a nested value, digit for digit, or as text if it is not JSON.
+// maxNested is the size above which no result can hold a value whole.
+const maxNested = 32 << 20
+
+// JSON copies b as a nested value, digit for digit. It is copied as text if it
+// is not JSON, or is so large that it will be cut, which is quicker for text.
 func JSON(b []byte) any {
-	if utf8.Valid(b) && json.Valid(b) {
+	if len(b) <= maxNested && utf8.Valid(b) && json.Valid(b) {
 		return json.RawMessage(bytes.Clone(b))
 	}
 	return Text(b)

@@ -2,7 +2,6 @@ package mysql
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
@@ -16,18 +15,14 @@ const (
 	asRelation = "relation"
 )
 
-// check applies the guard to a model's statement. The owner's may do anything,
-// but if it could leave something in the session, the session is not used again.
+// check applies the guard. A session that may be left dirty is not used again.
 func (c *conn) check(ctx context.Context, s engine.Statement) error {
-	if s.Tokens == nil || c.write && !s.Guarded {
+	if c.write && !s.Guarded {
 		return nil
 	}
-	stored, err := c.engine.guard.Check(s.Tokens, engine.Rules{Dialect: sqltext.MySQL, Scan: c.scan,
+	dirty, err := c.engine.guard.Check(s, engine.Rules{Dialect: sqltext.MySQL, Scan: c.scan,
 		Lookup: func(refs []engine.Ref) ([]engine.Definition, error) { return c.define(ctx, refs) }})
-	if e, ok := errors.AsType[*engine.Error](err); ok && e.Fault == engine.Rejected && !s.Guarded {
-		stored, err = true, nil
-	}
-	c.spent = c.spent || stored
+	c.spent = c.spent || dirty
 	return err
 }
 

@@ -19,6 +19,7 @@ type rows struct {
 	rows   driver.Rows
 	types  []string
 	values []driver.Value
+	row    engine.Row
 	ended  bool
 }
 
@@ -46,7 +47,7 @@ func (c *conn) start(ctx context.Context, s engine.Statement) (_ engine.Rows, er
 	for i := range r.types {
 		r.types[i] = r.rows.(driver.RowsColumnTypeDatabaseTypeName).ColumnTypeDatabaseTypeName(i)
 	}
-	r.values, r.ended = make([]driver.Value, len(r.types)), len(r.types) == 0
+	r.values, r.row, r.ended = make([]driver.Value, len(r.types)), make(engine.Row, len(r.types)), len(r.types) == 0
 	return r, nil
 }
 
@@ -62,11 +63,10 @@ func (r *rows) Next() (engine.Row, error) {
 		}
 		return nil, r.conn.explain(r.ctx, err)
 	}
-	row := make(engine.Row, len(r.values))
 	for i, v := range r.values {
-		row[i] = decode(r.types[i], v)
+		r.row[i] = decode(r.types[i], v)
 	}
-	return row, nil
+	return r.row, nil
 }
 
 func (r *rows) Close() {

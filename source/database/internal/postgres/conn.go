@@ -60,7 +60,8 @@ func backstop(ctx context.Context) [][]byte {
 // Query sends the statement inside a read-only transaction that is always
 // rolled back, all in one round trip. The extended protocol takes one statement only.
 func (c *conn) Query(ctx context.Context, s engine.Statement) (engine.Rows, error) {
-	if err := c.check(ctx, s); err != nil {
+	dirty, err := c.check(ctx, s)
+	if err != nil {
 		return nil, err
 	}
 	values, oids, err := c.encode(ctx, s)
@@ -72,14 +73,12 @@ func (c *conn) Query(ctx context.Context, s engine.Statement) (engine.Rows, erro
 	p.SendQueryParams("BEGIN READ ONLY", nil, nil, nil, nil)
 	p.SendQueryParams(settle, backstop(ctx), nil, nil, nil)
 	p.SendQueryParams(s.SQL, values, oids, nil, nil)
-	p.SendPipelineSync()
 	p.SendQueryParams("ROLLBACK", nil, nil, nil, nil)
-	p.SendPipelineSync()
-	p.SendQueryParams("DISCARD ALL", nil, nil, nil, nil)
 	err = p.Sync()
 	finish := func() {
-		c.spent = p.Close() != nil || c.spent
+		p.Close() // a failure that matters shows in the connection's state
 		abort()
+		c.reset(ctx, dirty)
 	}
 
 	var reader *pgconn.ResultReader
@@ -125,11 +124,11 @@ func (c *conn) describe(ctx context.Context, s engine.Statement) (*pgconn.Statem
 
 func (c *conn) Exec(ctx context.Context, statements []engine.Statement) (*engine.Result, error) {
 	for _, s := range statements {
-		if err := c.check(ctx, s); err != nil {
+		if _, err := c.check(ctx, s); err != nil {
 			return nil, err
 		}
 	}
-	defer c.reset(ctx)
+	defer c.reset(ctx, true)
 	if err := c.command(ctx, "BEGIN", nil); err != nil {
 		return nil, engine.Stale(err)
 	}
@@ -169,12 +168,13 @@ func (c *conn) command(ctx context.Context, sql string, values [][]byte) error {
 	return c.explain(ctx, err, "")
 }
 
-// reset ends a transaction that failed, and forgets what the session was told.
-func (c *conn) reset(ctx context.Context) {
+// reset ends a transaction that failed, and drops what a rollback does not,
+// such as advisory locks, from a session that may be dirty.
+func (c *conn) reset(ctx context.Context, dirty bool) {
 	if c.pg.TxStatus() != 'I' {
 		c.command(ctx, "ROLLBACK", nil) // if this fails, the connection is not reusable
 	}
-	c.spent = c.command(ctx, "DISCARD ALL", nil) != nil || c.spent
+	c.spent = c.spent || dirty && c.command(ctx, "DISCARD ALL", nil) != nil
 }
 
 type rows struct {
@@ -184,6 +184,7 @@ type rows struct {
 	sql           string
 	columns       []string
 	oids          []uint32
+	row           engine.Row
 	ended         bool
 	abort, finish func()
 }
@@ -191,7 +192,7 @@ type rows struct {
 func (c *conn) newRows(ctx context.Context, reader *pgconn.ResultReader, sql string, abort, finish func()) *rows {
 	fields := reader.FieldDescriptions()
 	r := &rows{conn: c, ctx: ctx, reader: reader, sql: sql, abort: abort, finish: finish,
-		columns: make([]string, len(fields)), oids: make([]uint32, len(fields))}
+		columns: make([]string, len(fields)), oids: make([]uint32, len(fields)), row: make(engine.Row, len(fields))}
 	for i, field := range fields {
 		r.columns[i], r.oids[i] = field.Name, field.DataTypeOID
 	}
@@ -205,11 +206,10 @@ func (r *rows) Next() (engine.Row, error) {
 		_, err := r.reader.Close()
 		return nil, r.conn.explain(r.ctx, err, r.sql)
 	}
-	row := make(engine.Row, len(r.oids))
 	for i, text := range r.reader.Values() {
-		row[i] = r.conn.decode(r.oids[i], text)
+		r.row[i] = r.conn.decode(r.oids[i], text)
 	}
-	return row, nil
+	return r.row, nil
 }
 
 func (r *rows) Close() {

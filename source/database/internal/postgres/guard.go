@@ -67,13 +67,12 @@ func unmarked(ref engine.Ref) bool {
 	return ref.Name == "pg_user_mappings" || ref.Name == "_pg_user_mappings" || ref.Name == "user_mapping_options"
 }
 
-func (c *conn) check(ctx context.Context, s engine.Statement) error {
-	if !s.Guarded {
-		return nil
+func (c *conn) check(ctx context.Context, s engine.Statement) (dirty bool, err error) {
+	if c.write && !s.Guarded {
+		return true, nil
 	}
-	_, err := c.guard.Check(s.Tokens, engine.Rules{Dialect: sqltext.Postgres, Scan: c.scan,
+	return c.guard.Check(s, engine.Rules{Dialect: sqltext.Postgres, Scan: c.scan,
 		Lookup: func(refs []engine.Ref) ([]engine.Definition, error) { return c.define(ctx, refs) }})
-	return err
 }
 
 func (c *conn) scan(tokens sqltext.Tokens, stored bool) (refs []engine.Ref, barred string) {

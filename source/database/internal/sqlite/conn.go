@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -142,6 +143,7 @@ func (c *conn) start(ctx context.Context, s engine.Statement, write bool) (engin
 		return nil, c.explain(ctx, err)
 	}
 	r.columns = make([]string, stmt.ColumnCount())
+	r.row = make(engine.Row, len(r.columns))
 	for i := range r.columns {
 		r.columns[i] = stmt.ColumnName(i)
 	}
@@ -173,6 +175,7 @@ type rows struct {
 	ctx         context.Context
 	stmt        *sqlite3.Stmt
 	columns     []string
+	row         engine.Row
 	first, more bool
 }
 
@@ -191,26 +194,25 @@ func (r *rows) Next() (_ engine.Row, err error) {
 	if r.first = false; !r.more {
 		return nil, r.conn.explain(r.ctx, r.stmt.Err())
 	}
-	row := make(engine.Row, len(r.columns))
-	if err := r.stmt.Columns(row...); err != nil {
+	clear(r.row) // or the driver would write over the last row's blobs
+	if err := r.stmt.Columns(r.row...); err != nil {
 		return nil, r.conn.explain(r.ctx, err)
 	}
-	for i, v := range row {
+	size := 0
+	for i, v := range r.row {
 		switch v := v.(type) {
 		case float64:
-			if name, ok := engine.Float(v).(string); ok {
-				row[i] = name
+			if math.IsInf(v, 0) { // SQLite has no NaN
+				r.row[i] = engine.Float(v)
 			}
 		case string:
-			if !utf8.ValidString(v) {
-				row[i] = []byte(v)
+			if size += len(v); !utf8.ValidString(v) {
+				r.row[i] = []byte(v)
 			}
 		case []byte:
-			if v == nil {
-				row[i] = []byte{}
-			}
+			size += len(v)
 		}
 	}
-	r.conn.spent = r.conn.spent || row.Size() > largeRow
-	return row, nil
+	r.conn.spent = r.conn.spent || size > largeRow
+	return r.row, nil
 }
