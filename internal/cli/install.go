@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/tenon/tenon/config"
 	"github.com/tenon/tenon/internal/client"
 	"github.com/tenon/tenon/internal/doctor"
 	"github.com/tenon/tenon/internal/install"
@@ -54,7 +55,7 @@ func (f *entryFlags) server(m install.Machine, h *install.Host, command []string
 	case len(command) > 0:
 		s.Name = install.NameOfCommand(m.Dir, command)
 	case f.demo:
-		s.Name = "tenon-demo"
+		s.Name = "demo"
 	default:
 		if err := describeConfig(&s, m, h); err != nil {
 			return s, err
@@ -67,7 +68,12 @@ func (f *entryFlags) server(m install.Machine, h *install.Host, command []string
 
 // describeConfig gives s the name in its tenon.yaml, and passes on the variables that the file uses.
 func describeConfig(s *install.Server, m install.Machine, h *install.Host) error {
-	return nil
+	summary, err := config.Peek(s.Config)
+	s.Name = install.CleanName(summary.Name)
+	for _, v := range summary.Variables {
+		s.PassOn(m, h, v.Name, v.HasDefault || v.InDotEnv)
+	}
+	return err
 }
 
 type installFlags struct {

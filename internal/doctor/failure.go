@@ -35,6 +35,8 @@ func (s *Server) stopped(f *client.Failure, waited time.Duration) {
 	fix := f.Cause()
 	if explained {
 		fix = "Mend the cause above first."
+	} else if f.ExitCode == 2 && strings.TrimSuffix(filepath.Base(l.Command[0]), ".exe") == "tenon" && slices.Index(l.Command, "serve") == 1 {
+		fix = "Correct its configuration, as its stderr says."
 	}
 	switch {
 	case !exists(l.Dir):

@@ -22,7 +22,7 @@ type Launch struct {
 	client.Target
 	Timeout time.Duration
 
-	Unset      []string // variables that the entry names and the environment lacks
+	Unset      []string // variables that the entry names and the environment lacks, or has empty
 	Unexpanded []Unexpanded
 	Prompted   []string // values that only the running host has, such as ${input:key}
 	Withheld   []string // variables of the user's that the host does not pass on
@@ -170,8 +170,8 @@ func (h *Host) ReadsCwd() bool { return h.ID == Codex || h.ID == Gemini || h.ID 
 func (l *launcher) workspace() string { return cmp.Or(l.file.Root, l.machine.Project()) }
 
 func (l *launcher) require(name string) string {
-	value, set := l.machine.Env[l.machine.envKey(name)]
-	if !set {
+	value := l.machine.Getenv(name)
+	if value == "" {
 		l.Unset = append(l.Unset, name)
 	}
 	return value

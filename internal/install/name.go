@@ -16,12 +16,12 @@ func CleanName(text string) string {
 	}), "-")
 }
 
-// Quote returns a server's name as a word for a shell.
-func Quote(name string) string {
-	if name != "" && name == CleanName(name) {
-		return name
+// Quote returns text as one word for a shell.
+func Quote(text string) string {
+	if plain := strings.NewReplacer(".", "_", "/", "_", "=", "_").Replace(text); text != "" && plain == CleanName(plain) {
+		return text
 	}
-	return "'" + strings.ReplaceAll(name, "'", `'\''`) + "'"
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // NameOfURL returns a name for the server at an address: "acme" for

@@ -63,6 +63,9 @@ func secretsIn(name, value string) []string {
 	return slices.DeleteFunc(found, func(text string) bool { return !written(text) })
 }
 
+// Secrets returns the parts of a URL or a command's word that look secret.
+func Secrets(text string) []string { return secretsIn("", text) }
+
 // secretsInArgs is secretsIn for a command line: --token X, --token=X, TOKEN=X
 // and "Authorization: X".
 func secretsInArgs(args []string) (found []string) {
