@@ -38,7 +38,9 @@ type File struct {
 	Secret  bool
 }
 
-func (p *Plan) add(name, text string) { p.Files = append(p.Files, File{Name: name, Data: []byte(text)}) }
+func (p *Plan) add(name, text string) {
+	p.Files = append(p.Files, File{Name: name, Data: []byte(text)})
+}
 
 func (p *Plan) notef(format string, args ...any) {
 	p.Notes = append(p.Notes, fmt.Sprintf(format, args...))
