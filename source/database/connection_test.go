@@ -17,6 +17,7 @@ import (
 
 	"github.com/tenon/tenon/source"
 	"github.com/tenon/tenon/source/database"
+	"github.com/tenon/tenon/tenontest"
 )
 
 // running reports whether the server is running a statement that holds a word.
@@ -241,6 +242,30 @@ func TestLeastPrivilegedRole(t *testing.T) {
 		c := db.serve(options{Config: database.Config{URL: scheme + ":" + password + "2@" + place}})
 		if text := c.query("SELECT 1").Fails("user name or password").Text + db.log.String(); strings.Contains(text, "9z") {
 			db.Errorf("the password is shown: %s", text)
+		}
+	}, pg, my)
+}
+
+func TestTLS(t *testing.T) {
+	each(t, func(db *scratch) {
+		ca := os.Getenv("TENON_TEST_CA")
+		if ca == "" {
+			db.Skip("TENON_TEST_CA is not set")
+		}
+		connect := func(query string) *tenontest.Result {
+			c := db.serve(options{Env: source.Env{Dir: filepath.Dir(ca)}, Config: database.Config{URL: db.url + "?" + query}})
+			return c.query(db.pick("", "SELECT version FROM pg_stat_ssl WHERE pid = pg_backend_pid()", "SHOW STATUS LIKE 'Ssl_version'"))
+		}
+		root := db.pick("", "&sslrootcert=", "&ssl-ca=") + filepath.Base(ca)
+		for _, query := range []string{"", "sslmode=require", "sslmode=verify-ca" + root, "sslmode=verify-full" + root} {
+			connect(query).OK("TLSv1")
+		}
+		if text := connect("sslmode=disable").OK().Text; strings.Contains(text, "TLS") {
+			db.Errorf("TLS is on: %s", text)
+		}
+		connect("sslmode=verify-full" + db.pick("", "&sslrootcert=system", "")).Fails("certificate is not trusted")
+		if db.engine == my {
+			connect("ssl-mode=VERIFY_CA").Fails("certificate is not trusted")
 		}
 	}, pg, my)
 }
