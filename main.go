@@ -66,10 +66,11 @@ func (s *Server) Run(ctx context.Context, flags Flags) error {
 	case flags.BehindProxy:
 		return errors.New("--behind-proxy needs --http")
 	}
-	out, err := stdio.ClaimStdout()
+	in, out, release, err := stdio.Claim()
 	if err != nil {
 		return err
 	}
+	defer release()
 	if err := s.start(); err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func (s *Server) Run(ctx context.Context, flags Flags) error {
 		fmt.Fprintf(os.Stderr, "%s is waiting for an MCP client on standard input. A host starts it for you; to try it by hand, use \"tenon list\", \"tenon call\" or \"tenon inspect\". Ctrl-C stops it.\n", s.options.Name)
 	}
 	stdio.OnReaderGone(out, stop)
-	return s.Serve(ctx, os.Stdin, out)
+	return s.Serve(ctx, in, out)
 }
 
 // Serve serves one client that sends a JSON message on each line. It returns

@@ -2,9 +2,10 @@
 package suggest
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
-	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/agnivade/levenshtein"
@@ -20,33 +21,70 @@ func Nearest(given string, names []string, n int) []string {
 		name     string
 		distance int
 	}
-	want := fold(given)
-	allowed := max(1, (utf8.RuneCountInString(want)+1)/3)
-	var near []candidate
+	want := appendFolded(nil, given)
+	allowed := max(1, (utf8.RuneCount(want)+1)/3)
+	var near []candidate // the best so far, in order
+	var have []byte
 	for _, name := range names {
-		have := fold(name)
-		gap := max(len(have)-len(want), len(want)-len(have))
-		switch {
-		case have == want:
-			near = append(near, candidate{name, 0})
-		case gap == 0 && swapped(have, want):
-			near = append(near, candidate{name, 1})
-		case min(len(have), len(want)) >= 3 && (strings.Contains(have, want) || strings.Contains(want, have)):
-			near = append(near, candidate{name, min(gap, allowed+1)})
-		case gap <= allowed:
-			if d := levenshtein.ComputeDistance(want, have); d <= allowed {
-				near = append(near, candidate{name, d})
-			}
+		have = appendFolded(have[:0], name)
+		most := allowed + 1
+		if len(near) == n && n > 0 {
+			most = near[n-1].distance
+		}
+		if d := distance(want, have, allowed, most); d <= most {
+			near = append(near, candidate{name, d})
+			slices.SortStableFunc(near, func(a, b candidate) int { return cmp.Or(a.distance-b.distance, len(a.name)-len(b.name)) })
+			near = near[:min(n, len(near))]
 		}
 	}
-	slices.SortStableFunc(near, func(a, b candidate) int {
-		return cmp.Or(a.distance-b.distance, len(a.name)-len(b.name))
-	})
 	var best []string
-	for _, c := range near[:min(n, len(near))] {
+	for _, c := range near {
 		best = append(best, c.name)
 	}
 	return best
+}
+
+// distance counts the slips between two names. A name that holds the other is
+// at most one past allowed. Anything too far to matter is far.
+func distance(want, have []byte, allowed, most int) int {
+	const far = 2 * maxCompared
+	gap := max(len(have)-len(want), len(want)-len(have))
+	switch {
+	case bytes.Equal(have, want):
+		return 0
+	case gap == 0 && swapped(have, want):
+		return 1
+	case min(len(have), len(want)) >= 3 && (bytes.Contains(have, want) || bytes.Contains(want, have)):
+		return min(gap, allowed+1)
+	case gap > min(allowed, most) || unmatched(want, have) > min(allowed, most):
+		return far
+	}
+	if d := levenshtein.ComputeDistance(string(want), string(have)); d <= allowed {
+		return d
+	}
+	return far
+}
+
+// unmatched is a quick lower bound on the edit distance: each edit mends at most
+// one of the ASCII characters that either name has in surplus.
+func unmatched(a, b []byte) int {
+	var stock [utf8.RuneSelf]uint8
+	surplusA, surplusB := 0, 0
+	for _, c := range a {
+		if c < utf8.RuneSelf {
+			stock[c]++
+			surplusA++
+		}
+	}
+	for _, c := range b {
+		if c < utf8.RuneSelf && stock[c] > 0 {
+			stock[c]--
+			surplusA--
+		} else if c < utf8.RuneSelf {
+			surplusB++
+		}
+	}
+	return max(surplusA, surplusB)
 }
 
 // Hint returns `; did you mean "name"?`, or "" when no name is near.
@@ -57,20 +95,20 @@ func Hint(given string, names []string) string {
 	return ""
 }
 
-func fold(name string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '_' || r == '-' || r == ' ' {
-			return -1
+func appendFolded(folded []byte, name string) []byte {
+	for _, r := range name[:min(len(name), maxCompared)] {
+		if r != '_' && r != '-' && r != ' ' {
+			folded = utf8.AppendRune(folded, unicode.ToLower(r))
 		}
-		return r
-	}, strings.ToLower(name[:min(len(name), maxCompared)]))
+	}
+	return folded
 }
 
 // swapped reports whether two strings of one length differ by one pair of neighbours.
-func swapped(a, b string) bool {
+func swapped(a, b []byte) bool {
 	for i := range len(a) - 1 {
 		if a[i] != b[i] {
-			return a[i] == b[i+1] && a[i+1] == b[i] && a[i+2:] == b[i+2:]
+			return a[i] == b[i+1] && a[i+1] == b[i] && bytes.Equal(a[i+2:], b[i+2:])
 		}
 	}
 	return false
