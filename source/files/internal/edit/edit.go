@@ -26,13 +26,17 @@ func Apply(name string, file []byte, replacements []Replacement) (edited []byte,
 		return nil, "", err
 	}
 	after := before
+	var changed spans
 	for i, r := range replacements {
-		if after, err = replace(after, r); err != nil {
+		e, err := locate(after, r)
+		if err != nil {
 			return nil, "", fmt.Errorf("edits[%d]: %w", i, err)
 		}
+		changed = changed.add(after, e)
+		after = after[:e.Start] + e.New + after[e.End:]
 	}
-	diff, err = udiff.ToUnified(name, name, unix(before), udiff.Lines(unix(before), unix(after)), 2)
-	return encode(after), diff, err
+	diff, err = udiff.ToUnified(name, name, before, changed.edits(before, after), 2)
+	return encode(after), unix(diff), err
 }
 
 // decode returns a file's text, and the way back to its bytes.
@@ -57,16 +61,17 @@ func decode(file []byte) (string, func(string) []byte, error) {
 
 func unix(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
 
-func replace(text string, r Replacement) (string, error) {
+// locate returns the smallest change to text that makes the replacement.
+func locate(text string, r Replacement) (udiff.Edit, error) {
 	plain, old := unix(text), unix(r.Old)
 	start := strings.Index(plain, old)
 	switch {
 	case old == "" && plain != "":
-		return "", fmt.Errorf("old is empty; to insert, give a neighbouring line in both old and new")
+		return udiff.Edit{}, fmt.Errorf("old is empty; to insert, give a neighbouring line in both old and new")
 	case start < 0:
-		return "", noMatch(plain, old)
+		return udiff.Edit{}, noMatch(plain, old)
 	case old != "" && strings.Contains(plain[start+1:], old):
-		return "", manyMatches(plain, old)
+		return udiff.Edit{}, manyMatches(plain, old)
 	}
 	// What old and new have in common keeps its bytes, line breaks included.
 	with := r.New
@@ -81,12 +86,15 @@ func replace(text string, r Replacement) (string, error) {
 	for old != "" && with != "" && old[len(old)-1] == with[len(with)-1] {
 		old, with = old[:len(old)-1], with[:len(with)-1]
 	}
-	from := advance(text, 0, start)
+	from := start
+	if len(plain) < len(text) {
+		from = advance(text, 0, start)
+	}
 	to := advance(text, from, len(old))
 	if breaksWithCR(text, from) {
 		with = strings.ReplaceAll(with, "\n", "\r\n")
 	}
-	return text[:from] + with + text[to:], nil
+	return udiff.Edit{Start: from, End: to, New: with}, nil
 }
 
 // advance returns the offset n bytes after i, where CRLF counts as one.

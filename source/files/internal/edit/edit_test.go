@@ -1,9 +1,12 @@
 package edit
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"github.com/aymanbagabas/go-udiff"
 )
 
 func TestOnlyTheReplacedBytesChange(t *testing.T) {
@@ -56,6 +59,43 @@ func TestAnEditIsAPlainReplacementInTheFilesOwnLineEnds(t *testing.T) {
 			if want := saved(before + with + after); (err == nil) != unique || unique && string(got) != want {
 				t.Fatalf("%q to %q in %q: got %q, %v; want %q", old, with, saved(file), got, err, want)
 			}
+		}
+	}
+}
+
+func TestTheDiffOfManyEditsHoldsJustTheirLines(t *testing.T) {
+	var file strings.Builder
+	var replacements []Replacement
+	for i := range 2000 {
+		fmt.Fprintf(&file, "row %d;\r\n", i)
+		if i%10 == 5 {
+			replacements = append(replacements, Replacement{fmt.Sprintf("row %d;", i), "changed"})
+		}
+	}
+	_, diff, err := Apply("f", []byte(file.String()), replacements)
+	if removed := strings.Count(diff, "\n-row"); err != nil || removed != 200 || strings.Contains(diff, "\r") {
+		t.Errorf("%d lines are removed, want 200: %v", removed, err)
+	}
+}
+
+func TestTheDiffLeadsFromTheOldTextToTheNew(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	random := func() (s string) {
+		for range r.IntN(12) {
+			s += []string{"a", "b", "\n"}[r.IntN(3)]
+		}
+		return s
+	}
+	for range 5000 {
+		before := random() + random() + random()
+		after, changed := before, spans(nil)
+		for range r.IntN(6) {
+			start := r.IntN(len(after) + 1)
+			e := udiff.Edit{Start: start, End: min(len(after), start+r.IntN(5)), New: random()}
+			changed, after = changed.add(after, e), after[:e.Start]+e.New+after[e.End:]
+		}
+		if got, err := udiff.Apply(before, changed.edits(before, after)); err != nil || got != after {
+			t.Fatalf("%q became %q, but the diff makes %q: %v", before, after, got, err)
 		}
 	}
 }
