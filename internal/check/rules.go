@@ -120,6 +120,8 @@ var rules = [...]Rule{
 	{"definition", Error, StageSources, "A source offers a tool that cannot be served"},
 	{"tool-broken", Error, StageSources, "A tool's statement or request is refused by its source"},
 	{"database-privileges", Warning, StageSources, "A database role can do more than the tools need"},
+	{"notes-unreadable", Error, StageSources, "A file of notes cannot be read"},
+	{"notes-damaged", Warning, StageSources, "A file of notes has a line that is not a note"},
 
 	{"snapshot-breaking", Error, StageSnapshot, "The listing changed in a way that breaks callers"},
 	{"snapshot-changed", Error, StageSnapshot, "The listing differs from its snapshot"},

@@ -122,7 +122,7 @@ type counts struct {
 func (f *files) countTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "count_words", ReadOnly: true,
-		Description: "Count the words, lines and characters of a file in {folder}.",
+		Description: "Count the words, lines and characters of a file in {folder}. Use it when only the length matters.",
 	}, f.count)
 }
 

@@ -95,7 +95,7 @@ func (f *files) fetchTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "fetch", ReadOnly: true, JSONText: true,
 		Description: "Fetch the text of one document in {folder}, with its title and a URL to cite. " +
-			"A long one comes in parts: fetch metadata.next_id to read on." + f.see("Find ids with %s.", "search"),
+			"A long one comes in parts: fetch metadata.next_id to read on." + f.see("Use %s first, to find the id.", "search"),
 	}, f.fetch)
 }
 

@@ -20,7 +20,7 @@ type writeArgs struct {
 func (f *files) writeTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "write_file", Idempotent: true,
-		Description: "Create a text file in {folder}. It refuses to replace one unless overwrite is true." + f.see("To change part of a file, use %s.", "edit_file"),
+		Description: "Create a text file in {folder}; returns its size. It refuses to replace one unless overwrite is true." + f.see("To change part of a file, use %s.", "edit_file"),
 	}, f.write)
 }
 
@@ -77,7 +77,7 @@ type moveArgs struct {
 func (f *files) moveTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name:        "move_file",
-		Description: "Move or rename a file or directory in {folder}. It never replaces one that exists.",
+		Description: "Move or rename a file or directory in {folder}; returns the new path. Use it instead of writing a copy. It never replaces anything.",
 	}, f.move)
 }
 

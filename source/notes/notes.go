@@ -70,7 +70,7 @@ func (n *notes) tools() []tenon.Tool {
 	return []tenon.Tool{
 		tenon.Func(tenon.Tool{
 			Name: n.env.ToolName("save_note"), Additive: true,
-			Description: fmt.Sprintf("Save a note of at most %d characters%s, to remember a fact or decision.%s A note cannot be changed or deleted.",
+			Description: fmt.Sprintf("Save a note of at most %d characters%s. Use it when asked to remember a fact or decision.%s A note cannot be changed or deleted.",
 				n.maxLength, about, reader),
 		}, n.save),
 		tenon.Func(tenon.Tool{
@@ -136,9 +136,9 @@ func (n *notes) read(_ context.Context, args readArgs) (list tenon.List[note], e
 	if query != "" {
 		sum.Total, position = len(matches), func(i int) int { return matches[i] }
 	}
-	if len(all) == 0 {
+	if len(all) == 0 && damaged == nil {
 		sum.Hint = "No note has been saved yet."
-	} else if sum.Total == 0 {
+	} else if len(all) > 0 && sum.Total == 0 {
 		sum.Hint = fmt.Sprintf("None of the %d notes has these words. Try others, or omit query for the newest.", len(all))
 	}
 	if count := int64(len(damaged)); n.reported.Swap(count) != count && count > 0 {
@@ -156,9 +156,9 @@ func skipped(lines []int) string {
 	case 0:
 		return ""
 	case 1:
-		return fmt.Sprintf("Skipped line %d of the file, which is not a note.", lines[0])
+		return fmt.Sprintf("Skipped line %d of the file, which is not one JSON object with a text.", lines[0])
 	}
-	return fmt.Sprintf("Skipped line %d of the file and %d more, which are not notes.", lines[0], len(lines)-1)
+	return fmt.Sprintf("Skipped line %d of the file and %d more, since each must be one JSON object with a text.", lines[0], len(lines)-1)
 }
 
 func (n *notes) check(context.Context) []tenon.Problem {

@@ -99,6 +99,10 @@ func TestADamagedLineIsSkippedAndKept(t *testing.T) {
 	if after, _ := os.ReadFile(path); !strings.HasPrefix(string(after), before) {
 		t.Errorf("the file became %q", after)
 	}
+	src, _ := notes.New(source.Env{}, notes.Config{Path: path})
+	if found := src.Check(t.Context()); len(found) != 1 || !found[0].Warning || !strings.Contains(found[0].Message, "line 2") {
+		t.Errorf("the check found %+v", found)
+	}
 }
 
 func TestTheFileMayBeSavedByAnEditor(t *testing.T) {

@@ -33,7 +33,7 @@ var (
 )
 
 func excluded(path string) error {
-	return refuse(ErrExcluded, "%q is excluded, like all secrets, programs, configuration and ignored files; no tool reaches it", path)
+	return refuse(ErrExcluded, "%q is excluded, like all secrets, programs, configuration and ignored files. Do not retry; ask the user if you need it", path)
 }
 
 func changed(path string) error {
