@@ -174,7 +174,7 @@ func TestDiagnoses(t *testing.T) {
 func TestGeminiIgnoresTheProjectFromASubfolder(t *testing.T) {
 	m := scratch(t, files{"proj/.gemini/settings.json": servers(sound)})
 	m.Dir = filepath.Join(m.Dir, "sub")
-	expect(t, Run(t.Context(), m, Options{}), "error ignored-file", "started here")
+	expect(t, Run(t.Context(), m, Options{}), "error ignored-file", "Start gemini in")
 }
 
 func TestSlowStart(t *testing.T) {

@@ -131,7 +131,7 @@ func (r *reader) ignoredFiles(read []*install.Contents) {
 		for _, key := range serverKeys() {
 			for _, name := range slices.DeleteFunc(entriesUnder(c, key), registered) {
 				r.add(Error, "ignored-file", name, fmt.Sprintf("%s:%d", path, c.Doc.Line(append(key, name)...)),
-					fmt.Sprintf("%s, started here, reads no servers from this file, so it ignores %s", r.host.Name, name), r.rightFiles())
+					fmt.Sprintf("%s, started here, reads no servers from this file, so it ignores %s", r.host.Name, name), r.rightFiles(path))
 			}
 		}
 	}
@@ -178,7 +178,11 @@ func (r *reader) decoys() (paths []string) {
 	return paths
 }
 
-func (r *reader) rightFiles() string {
+// rightFiles says what to do with an entry in an ignored file.
+func (r *reader) rightFiles(ignored string) string {
+	if top := r.machine.Project(); r.host.ID == install.Gemini && ignored == r.host.ProjectFile(top).Path {
+		return "Start gemini in " + top + ", or install the server with --scope user."
+	}
 	var paths []string
 	for _, scope := range []install.Scope{install.Project, install.User} {
 		if f, err := r.host.File(r.machine, scope); err == nil {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -42,6 +43,9 @@ func (d *draft) database(ctx context.Context) error {
 	}
 	if config.Password != "" {
 		d.key("password", d.secrets.keep(d.name, "password", config.Password))
+		if name, ok := variableIn(config.Password); ok {
+			config.Password = os.Getenv(name)
+		}
 	}
 	d.lines = append(d.lines, "# write: true   # adds run_statement")
 	d.build = func(env source.Env) (*source.Instance, error) { return database.New(env, config) }

@@ -21,7 +21,7 @@ type secrets struct {
 // keep returns a reference to a variable that holds value. Its name is one that
 // neither the .env nor the environment, which would override it, has yet.
 func (s *secrets) keep(source, what, value string) string {
-	if strings.HasPrefix(value, "${") && strings.Index(value, "}") == len(value)-1 {
+	if _, ok := variableIn(value); ok {
 		return value
 	}
 	if i := slices.Index(s.values, value); i >= 0 {
@@ -34,6 +34,12 @@ func (s *secrets) keep(source, what, value string) string {
 	}
 	s.names, s.values = append(s.names, name), append(s.values, value)
 	return "${" + name + "}"
+}
+
+// variableIn returns the name in a value that is one ${NAME} and nothing else.
+func variableIn(value string) (name string, ok bool) {
+	name = strings.TrimSuffix(strings.TrimPrefix(value, "${"), "}")
+	return name, value == "${"+name+"}" && name != "" && name == install.CleanName(name)
 }
 
 // inURL returns an address with a variable in place of each secret in it.
