@@ -227,6 +227,7 @@ func TestErrorsMendTheQuery(t *testing.T) {
 		db.refuses(c.query, "The tables are ", "SELECT * FROM zzz")
 		db.refuses(c.query, "yntax error", "SELECT FROM WHERE")
 		db.refuses(c.query, "never closed", "SELECT 'a", "SELECT 1 /* a")
+		db.refuses(c.query, "type a plain space or quote", "SELECT\u00a01", "SELECT ‘a’")
 		db.refuses(c.query, "no statement", " -- nothing", ";")
 		db.refuses(c.query, "Nothing fills the placeholder", db.pick("SELECT :a", "SELECT $1", "SELECT ?"))
 		db.refuses(c.query, "the limit is", "SELECT '"+strings.Repeat("x", 1<<20)+"'")

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
 
 // A Kind is a class of token.
@@ -141,6 +143,12 @@ func Split(d Dialect, sql string) ([]Statement, error) {
 	if err != nil {
 		return nil, err
 	}
+	for _, t := range tokens {
+		if i := strings.IndexFunc(t.Text, isTypeset); t.Kind == Word && i >= 0 {
+			r, _ := utf8.DecodeRuneInString(t.Text[i:])
+			return nil, fmt.Errorf("the SQL holds the character %U, in %.40q; type a plain space or quote there", r, t.Text)
+		}
+	}
 	var statements []Statement
 	for len(tokens) > 0 {
 		n := slices.IndexFunc(tokens, func(t Token) bool { return t.Is(";") })
@@ -160,6 +168,12 @@ func Split(d Dialect, sql string) ([]Statement, error) {
 		return nil, errors.New("the SQL holds no statement")
 	}
 	return statements, nil
+}
+
+// isTypeset knows the spaces and quotes that come with SQL pasted from a web
+// page. The engines would take them for letters of a name.
+func isTypeset(r rune) bool {
+	return unicode.In(r, unicode.Zs, unicode.Pi, unicode.Pf) || r == '\u200b'
 }
 
 // Checks returns the CHECK clauses of a CREATE TABLE statement.
