@@ -104,8 +104,8 @@ func printDoctorReport(out io.Writer, report *doctor.Report) {
 	case !slices.ContainsFunc(report.Servers, func(s *doctor.Server) bool { return s.State == doctor.Answered }):
 		say(out, "The files are in order, but no server was started.")
 	default:
-		say(out, "All is well with the servers that were started. If the model still passes a tool over, restart the host, then\n"+
-			"see how the tool ranks for the words that you used: tenon list --find \"your request\"")
+		say(out, "All is well with the servers that were started. If their calls fail, run tenon check. If the model passes\n"+
+			"a tool over, restart the host, then see how the tool ranks for your words: tenon list --find \"your request\"")
 	}
 }
 

@@ -20,8 +20,13 @@ import (
 	"github.com/tenon/tenon/source/rest"
 )
 
-// title is the source's name as words.
-func (d *draft) title() string { return strings.ReplaceAll(d.name, "_", " ") }
+// title puts the source's name before a noun, unless the name says nothing more.
+func (d *draft) title(noun string) string {
+	if d.name == plainName(d.typ) {
+		return noun
+	}
+	return strings.ReplaceAll(d.name, "_", " ") + " " + noun
+}
 
 // tests drafts a call of one tool, whose result must contain a text, and a request for another.
 func (d *draft) tests(tool, contains, ask, finds string) {
@@ -69,8 +74,8 @@ func (d *draft) database(ctx context.Context) error {
 		d.notef("could not connect, so write its about yourself: %s", oneLine(env.Secrets.Redact(err.Error())))
 	}
 	names := texts(tables)
-	d.describe("The "+d.title()+" database", "tables", names)
-	d.tests("describe_schema", cmp.Or(names...), "which tables are in the "+d.title()+" database?", "describe_schema")
+	d.describe("The "+d.title("database"), "tables", names)
+	d.tests("describe_schema", cmp.Or(names...), "which tables are in the "+d.title("database")+"?", "describe_schema")
 	return nil
 }
 
@@ -92,10 +97,10 @@ func (d *draft) files(ctx context.Context) error {
 		}
 	}
 	names := slices.DeleteFunc(texts(entries), func(name string) bool { return strings.HasPrefix(name, ".") })
-	if d.describe("The "+d.title()+" folder", "holds", names); headings != nil {
-		d.describe("The "+d.title()+" folder", "covers", headings)
+	if d.describe("The "+d.title("folder"), "holds", names); headings != nil {
+		d.describe("The "+d.title("folder"), "covers", headings)
 	}
-	d.tests("list_directory", "", "search the "+d.title()+" documents for a topic", "search_docs")
+	d.tests("list_directory", "", "search the "+d.title("documents")+" for a topic", "search_docs")
 	return nil
 }
 
@@ -160,8 +165,8 @@ func (d *draft) rest(ctx context.Context) error {
 		d.notef("none of its operations is a GET, so it has no tools until you add write: true.")
 	}
 	d.build = func(env source.Env) (*source.Instance, error) { return rest.New(env, config) }
-	d.describe(cmp.Or(summary.Title, "The "+d.title()+" API"), "covers", summary.Topics)
-	d.ask, d.finds = "search the "+d.title()+" API", d.env().ToolName("search_operations")
+	d.describe(cmp.Or(summary.Title, "The "+d.title("API")), "covers", summary.Topics)
+	d.ask, d.finds = "search the "+d.title("API"), d.env().ToolName("search_operations")
 	return nil
 }
 

@@ -50,7 +50,7 @@ func recognise(arg, dir string) (thing, error) {
 	scheme, rest, _ := strings.Cut(strings.TrimPrefix(arg, "jdbc:"), ":")
 	switch scheme = strings.ToLower(scheme); {
 	case scheme == "http" || scheme == "https":
-		return thing{typeREST, identifier(install.NameOfURL(arg), "api"), arg, true}, nil
+		return thing{typeREST, identifier(install.NameOfURL(arg), typeREST), arg, true}, nil
 	case scheme == "sqlite" || scheme == "sqlite3" || scheme == "file":
 		// sqlite:///shop.db is relative to some programs, and absolute to others.
 		if arg = strings.TrimPrefix(rest, "//"); !exists(arg) && exists(strings.TrimPrefix(arg, "/")) {
@@ -59,7 +59,7 @@ func recognise(arg, dir string) (thing, error) {
 	case strings.HasPrefix(rest, "//"):
 		name, _, _ := strings.Cut(rest[strings.LastIndex(rest, "@")+1:], "?")
 		_, name, _ = strings.Cut(strings.TrimPrefix(name, "//"), "/")
-		return thing{typeDatabase, identifier(name, "db"), arg, true}, nil
+		return thing{typeDatabase, identifier(name, typeDatabase), arg, true}, nil
 	}
 
 	full := source.Env{}.Path(arg)
@@ -82,7 +82,7 @@ func recognise(arg, dir string) (thing, error) {
 	if t.typ == "" {
 		return t, fmt.Errorf("%s is not something that init knows; %s. To serve a document, name its folder", arg, known)
 	}
-	t.name = identifier(base, map[string]string{typeDatabase: "db", typeREST: "api", typeFiles: "files", typeCatalog: "services"}[t.typ])
+	t.name = identifier(base, t.typ)
 	return t, nil
 }
 
@@ -159,14 +159,19 @@ func isEntityFile(name string) bool {
 
 // identifier turns text into a source's name, which also goes into the names
 // of tools and variables. It drops the words that say only what kind of file it is.
-func identifier(text, fallback string) string {
+func identifier(text, typ string) string {
 	const most = 2
 	words := strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') })
 	words = slices.DeleteFunc(words, func(word string) bool {
 		_, err := strconv.Atoi(word[:1])
 		return err == nil || len(word) > 16 || slices.Contains([]string{"openapi", "swagger", "spec", "api", "sqlite", "sqlite3", "db", "info"}, word)
 	})
-	return cmp.Or(strings.Join(words[:min(most, len(words))], "_"), fallback)
+	return cmp.Or(strings.Join(words[:min(most, len(words))], "_"), plainName(typ))
+}
+
+// plainName is the name of a source that suggests no better one.
+func plainName(typ string) string {
+	return map[string]string{typeDatabase: "db", typeREST: "api", typeFiles: "files", typeCatalog: "services"}[typ]
 }
 
 func exists(name string) bool {

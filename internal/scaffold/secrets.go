@@ -24,8 +24,10 @@ func (s *secrets) keep(source, what, value string) string {
 	if _, ok := variableIn(value); ok {
 		return value
 	}
-	if i := slices.Index(s.values, value); i >= 0 {
-		return "${" + s.names[i] + "}"
+	for i, name := range s.names {
+		if s.values[i] == value && strings.HasPrefix(name, strings.ToUpper(source)) { // a source may be surveyed twice
+			return "${" + name + "}"
+		}
 	}
 	old := s.read(".env")
 	name := strings.ToUpper(source + "_" + what)
