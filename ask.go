@@ -1,12 +1,14 @@
 package tenon
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"reflect"
 	"strconv"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tenon/tenon/internal/schema"
@@ -44,14 +46,38 @@ func Ask[T any](ctx context.Context, message string) (answer T, err error) {
 }
 
 // AskClient is [Ask] for any of the SDK's input requests, several at a time:
-// elicitation, sampling and roots. Each key must be unique within the call.
+// elicitation, sampling and roots. Each key must be unique within the call. A
+// client of 2026-07-28 that cannot serve one gets the protocol's own error.
 func AskClient(ctx context.Context, requests mcp.InputRequestMap) (mcp.InputResponseMap, error) {
 	r := requestFrom(ctx)
 	if r == nil {
 		return nil, errNoRequest
 	}
-	return r.ask(requests)
+	answers, err := r.ask(requests)
+	if lacking, ok := err.(*lacksCapability); ok && r.client().ProtocolVersion() >= firstModern {
+		return nil, &jsonrpc.Error{
+			Code: mcp.CodeMissingRequiredClientCapabilities, Message: lacking.Error(),
+			Data: fmt.Appendf(nil, `{"requiredCapabilities":{%q:{}}}`, lacking.name),
+		}
+	}
+	return answers, err
 }
+
+// lacksCapability is the refusal of a question that the client cannot serve.
+type lacksCapability struct {
+	error // an [Error]
+	name  string
+}
+
+func (l *lacksCapability) Unwrap() error { return l.error }
+
+// A client is what every request to a server can say of its sender.
+type client interface {
+	ClientCapabilities() *mcp.ClientCapabilities
+	ProtocolVersion() string
+}
+
+func (r *request) client() client { return r.mcp.(client) }
 
 var errNoRequest = errors.New("only a handler can ask a question")
 
@@ -92,35 +118,28 @@ func (r *request) askUser(key, message string, form *Schema) (map[string]any, er
 }
 
 // canAnswer refuses a request that the client has not said it can serve.
+//
+//lint:file-ignore SA1019 Sampling and roots are deprecated, but still part of the protocol.
 func (r *request) canAnswer(request mcp.InputRequest) error {
-	var can mcp.ClientCapabilities
-	if declared := r.mcp.(interface {
-		ClientCapabilities() *mcp.ClientCapabilities
-	}).ClientCapabilities(); declared != nil {
-		can = *declared
-	}
-	able, what := false, ""
+	can := cmp.Or(r.client().ClientCapabilities(), &mcp.ClientCapabilities{})
+	able, name, what := can.Sampling != nil, "sampling", "consult the client's model"
 	switch request := request.(type) {
+	case *mcp.ListRootsParams:
+		able, name, what = can.RootsV2 != nil, "roots", "list the client's roots"
 	case *mcp.ElicitParams:
-		what = "put a question to the user (MCP elicitation)"
+		able, name, what = false, "elicitation", "put a question to the user"
 		if modes := can.Elicitation; modes != nil && request.URL != "" {
 			able = modes.URL != nil
 		} else if modes != nil {
 			able = modes.Form != nil || modes.URL == nil
 		}
-	default:
-		able, what = servesDeprecated(&can, request)
 	}
 	if able {
 		return nil
 	}
-	return &Error{Message: fmt.Sprintf("%s must first %s, which this client cannot do, so it did not go ahead. Tell the user; do not retry.", r.name, what)}
-}
-
-//lint:file-ignore SA1019 Sampling and roots are deprecated, but still part of the protocol.
-func servesDeprecated(can *mcp.ClientCapabilities, request mcp.InputRequest) (able bool, what string) {
-	if _, ok := request.(*mcp.ListRootsParams); ok {
-		return can.RootsV2 != nil, "list the client's roots"
+	why := "which this client cannot do"
+	if x, _ := r.parent.Value(exchangeKey{}).(*exchange); x != nil && x.sessionless && r.client().ProtocolVersion() < firstModern {
+		why = "for which a client older than MCP " + firstModern + " needs a session, and this one has none (reconnect, or see http.sessions)"
 	}
-	return can.Sampling != nil, "consult the client's model (MCP sampling)"
+	return &lacksCapability{Errorf("%s must first %s (MCP %s), %s, so it did not go ahead. Tell the user; do not retry.", r.name, what, name, why), name}
 }

@@ -144,13 +144,14 @@ func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 // An exchange is one HTTP request.
 type exchange struct {
 	*gateway
-	settings *httpSettings
-	w        *web.Writer
-	r        *http.Request
-	token    string
-	caller   *Caller // nil without authentication
-	message  web.Message
-	wanted   context.Context // ends when the reply is no longer wanted; nil if that is not known
+	settings    *httpSettings
+	w           *web.Writer
+	r           *http.Request
+	token       string
+	caller      *Caller // nil without authentication
+	message     web.Message
+	sessionless bool
+	wanted      context.Context // ends when the reply is no longer wanted; nil if that is not known
 }
 
 // route passes a request through the guards, in order, to what serves its path.

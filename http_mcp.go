@@ -116,10 +116,12 @@ func (x *exchange) serveMCP() *web.Refusal {
 		x.passStateful(x.r.Context())
 	case older && x.message.Method != "initialize" && id != "":
 		return x.serveSession(id)
-	case x.isBrief():
-		x.pass(x.plain, x.r.Context())
 	default:
-		x.pass(x.streamed, x.r.Context())
+		handler := x.streamed
+		if x.sessionless = true; x.isBrief() {
+			handler = x.plain
+		}
+		x.pass(handler, x.r.Context())
 	}
 	return nil
 }
@@ -154,6 +156,7 @@ func (x *exchange) offersSessions() bool {
 	if choice := x.settings.Sessions; choice == "always" || choice == "never" {
 		return choice == "always"
 	}
+	x.server.awaitDiscovery(x.r.Context())
 	for _, t := range x.server.current().tools {
 		if t.Asks || t.Confirm != "" {
 			return true
