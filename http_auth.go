@@ -76,7 +76,7 @@ func (x *exchange) authenticate() *web.Refusal {
 		return x.challenge(http.StatusUnauthorized, "invalid_token", nil, err.Error())
 	} else if err != nil {
 		x.server.log.Warn("cannot check a token", "error", err)
-		return &web.Refusal{Status: http.StatusServiceUnavailable, Message: "The token could not be checked, since its issuer is unreachable.", RetryAfter: web.Patience}
+		return &web.Refusal{Status: http.StatusServiceUnavailable, Message: "The token could not be checked with its issuer; the server's log says why.", RetryAfter: web.Patience}
 	}
 	x.caller = caller
 	return nil

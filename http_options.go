@@ -83,6 +83,14 @@ func (o HTTPOptions) Validate() error {
 	return err
 }
 
+// Endpoint returns PublicURL as clients are told it, with /mcp if it has no path, or "".
+func (o HTTPOptions) Endpoint() string {
+	if c, _ := o.compile(); c.site.Public != nil {
+		return c.site.Public.String()
+	}
+	return ""
+}
+
 // httpSettings are options that are ready to serve. They never change.
 type httpSettings struct {
 	HTTPOptions

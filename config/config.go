@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"errors"
 	"path/filepath"
+	"sync"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/source"
@@ -26,7 +27,12 @@ type Server struct {
 	kinds   []source.Kind
 	secrets *tenon.Secrets
 
-	instructions string // for when the file has none
+	instructions string            // for when the file has none
+	defaultHTTP  tenon.HTTPOptions // likewise
+
+	reloading sync.Mutex
+	loaded    stamp
+	http      httpState
 }
 
 // Load reads a configuration whose sources are of the given kinds. It opens no
@@ -38,7 +44,7 @@ func Load(path string, kinds ...source.Kind) (*Server, error) {
 // LoadWith is [Load] with options, for what the file does not set.
 func LoadWith(path string, options tenon.Options, kinds ...source.Kind) (*Server, error) {
 	options.Secrets = cmp.Or(options.Secrets, &tenon.Secrets{})
-	s := &Server{path: path, kinds: kinds, secrets: options.Secrets, instructions: options.Instructions}
+	s := &Server{path: path, kinds: kinds, secrets: options.Secrets, instructions: options.Instructions, defaultHTTP: options.HTTP, loaded: stampOf(path)}
 	l, err := s.read()
 	if err != nil {
 		return nil, err
@@ -55,11 +61,23 @@ func LoadWith(path string, options tenon.Options, kinds ...source.Kind) (*Server
 // apply offers what l describes in place of the file's earlier parts, or else changes nothing.
 func (s *Server) apply(l *loader) error {
 	parts := l.parts(s.Server)
+	http := httpState{options: s.defaultHTTP}
+	if l.Has(path{"http"}) {
+		http = l.buildHTTP(s.http)
+	}
 	target := s.Server
 	if l.Err() != nil {
 		target = tenon.New(tenon.Options{}) // only to find the remaining mistakes
 	}
-	l.place(target.Set(partsKey, parts...))
+	offer := func() error {
+		l.place(target.Set(partsKey, parts...))
+		return l.Err()
+	}
+	if l.Err() != nil {
+		_ = offer() // l has its errors
+	} else if err := s.SetHTTPWith(http.options, offer); l.Err() == nil {
+		l.placeHTTP(err)
+	}
 	if err := l.Err(); err != nil {
 		for _, built := range l.sources {
 			if built.Instance != nil && built.Close != nil {
@@ -68,6 +86,7 @@ func (s *Server) apply(l *loader) error {
 		}
 		return errors.New(s.secrets.Redact(err.Error()))
 	}
+	s.http = http
 	s.SetInstructions(cmp.Or(l.top.Instructions, s.instructions))
 	return nil
 }

@@ -34,6 +34,7 @@ type top struct {
 	Tools        later         `json:"tools,omitzero" desc:"Declared tools, by name"`
 	Resources    later         `json:"resources,omitzero" desc:"Resources, by URI or URI template"`
 	Prompts      later         `json:"prompts,omitzero" desc:"Prompts, by name"`
+	HTTP         httpKeys      `json:"http,omitzero" desc:"How to serve with --http"`
 }
 
 // A loader is one reading of the file.

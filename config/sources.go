@@ -103,6 +103,9 @@ func (b *built) ownName(name string) string { return strings.TrimPrefix(name, b.
 // private lists the files that no source may reach.
 func (l *loader) private() []string {
 	files := []string{l.file, filepath.Join(l.dir, dotEnv)}
+	if key := l.top.HTTP.TLS.Key; key != "" {
+		files = append(files, l.optionalPath(key))
+	}
 	for _, b := range l.sources {
 		if b.Instance != nil {
 			files = append(files, b.Stores...)

@@ -127,6 +127,17 @@ func (f *File) Line(path Path) int {
 	return place.Line
 }
 
+// HasMistake reports whether a mistake is recorded at path or inside its value.
+func (f *File) HasMistake(path Path) bool {
+	value, place := f.find(path)
+	var within func(*yaml.Node) bool
+	within = func(n *yaml.Node) bool {
+		here := func(m yamlfile.Error) bool { return m.Line == n.Line && m.Column == n.Column }
+		return n != nil && (slices.ContainsFunc(f.mistakes, here) || slices.ContainsFunc(n.Content, within))
+	}
+	return value != nil && (within(place) || within(value))
+}
+
 // Mistakef records a mistake at path, or at as much of it as the file has.
 func (f *File) Mistakef(path Path, format string, args ...any) {
 	if value, place := f.find(path); !f.faulty[value] {
