@@ -70,17 +70,16 @@ type Field struct {
 
 // MarshalJSON writes the fields in order.
 func (o Object) MarshalJSON() ([]byte, error) {
-	data := []byte{'{'}
+	data := append(make([]byte, 0, 32*len(o)+2), '{')
 	for i, field := range o {
 		if i > 0 {
 			data = append(data, ',')
 		}
-		value, err := render.Marshal(field.Value)
-		if err != nil {
+		data, _ = jsontext.AppendQuote(data, field.Name) // an invalid byte becomes U+FFFD
+		var err error
+		if data, err = render.Append(append(data, ':'), field.Value); err != nil {
 			return nil, err
 		}
-		data, _ = jsontext.AppendQuote(data, field.Name) // an invalid byte becomes U+FFFD
-		data = append(append(data, ':'), value...)
 	}
 	return append(data, '}'), nil
 }

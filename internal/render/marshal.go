@@ -19,6 +19,21 @@ func Marshal(v any) ([]byte, error) {
 	return jsonv2.Marshal(v, marshalOptions())
 }
 
+// Append appends what [Marshal] would return, and is quicker for scalars.
+func Append(out []byte, v any) ([]byte, error) {
+	switch v := v.(type) {
+	case string:
+		out, _ = jsontext.AppendQuote(out, v) // an invalid byte becomes U+FFFD
+		return out, nil
+	case int:
+		return strconv.AppendInt(out, int64(v), 10), nil
+	case int64:
+		return strconv.AppendInt(out, v, 10), nil
+	}
+	data, err := Marshal(v)
+	return append(out, data...), err
+}
+
 var marshalOptions = sync.OnceValue(func() jsonv2.Options {
 	return jsonv2.JoinOptions(
 		jsonv2.Deterministic(true),

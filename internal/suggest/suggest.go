@@ -97,7 +97,10 @@ func Hint(given string, names []string) string {
 
 func appendFolded(folded []byte, name string) []byte {
 	for _, r := range name[:min(len(name), maxCompared)] {
-		if r != '_' && r != '-' && r != ' ' {
+		switch {
+		case r >= 'a' && r <= 'z' || r >= '0' && r <= '9':
+			folded = append(folded, byte(r))
+		case r != '_' && r != '-' && r != ' ':
 			folded = utf8.AppendRune(folded, unicode.ToLower(r))
 		}
 	}

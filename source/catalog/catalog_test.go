@@ -75,7 +75,7 @@ func TestAMissTeaches(t *testing.T) {
 	c.Call("find_service", `{"query":"payments"}`).Fails("list_services")
 	c.Call("describe_service", `{"name":"chekout-api"}`).Fails("Did you mean checkout-api?")
 	c.Call("list_services", `{"owner":"paymnets"}`).Fails("Did you mean payments?")
-	c.Call("list_services", `{"tier":9}`).Fails("1, 2, tier-2")
+	c.Call("list_services", `{"tier":9}`).Fails("Valid names: 1, 2.")
 }
 
 func TestDescribeAndList(t *testing.T) {

@@ -16,7 +16,7 @@ type index struct {
 	searched   []entry  // shortest name first
 	byRef      map[string]*service
 	byOwner    map[string][]*service
-	tierKeys   map[string]string   // for each tier as it is spelt
+	byTier     map[string][]*service
 	teams      map[string]*service // Backstage's groups
 	dependents map[string][]string
 	dependsOn  map[string][]string // as told by the other side
@@ -31,7 +31,7 @@ type entry struct {
 func (x *index) build() {
 	x.byRef, x.teams, x.byOwner = make(map[string]*service, len(x.services)), map[string]*service{}, map[string][]*service{}
 	x.dependents, x.dependsOn, x.providers = map[string][]string{}, map[string][]string{}, map[string][]string{}
-	x.tierKeys = map[string]string{}
+	x.byTier = map[string][]*service{}
 	x.services = slices.DeleteFunc(x.services, func(s *service) bool {
 		if s.kind == group {
 			x.teams[teamKey(s.name)] = s
@@ -53,8 +53,8 @@ func (x *index) build() {
 			x.byRef[ref] = s
 		}
 		x.names, x.searched = append(x.names, s.name), append(x.searched, entry{fold(s.name), fold(s.title), s})
-		if s.tier != "" {
-			x.tierKeys[s.tier] = tierKey(s.tier)
+		if tier := tierKey(s.tier); tier != "" {
+			x.byTier[tier] = append(x.byTier[tier], s)
 		}
 		if owner := teamKey(s.owner); owner != "" {
 			x.byOwner[owner] = append(x.byOwner[owner], s)

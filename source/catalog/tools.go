@@ -202,11 +202,14 @@ func (t tools) list(ctx context.Context, args listArgs) (tenon.List[summary], er
 			return tenon.List[summary]{}, tenon.NotFound("owner", args.Owner, x.owners())
 		}
 	}
-	if want := tierKey(string(args.Tier)); args.Tier != "" {
-		if !slices.Contains(slices.Collect(maps.Values(x.tierKeys)), want) {
-			return tenon.List[summary]{}, tenon.NotFound("tier", string(args.Tier), slices.Sorted(maps.Keys(x.tierKeys)))
-		}
-		services = slices.DeleteFunc(slices.Clone(services), func(s *service) bool { return x.tierKeys[s.tier] != want })
+	switch want := tierKey(string(args.Tier)); {
+	case args.Tier == "":
+	case x.byTier[want] == nil:
+		return tenon.List[summary]{}, tenon.NotFound("tier", string(args.Tier), slices.Sorted(maps.Keys(x.byTier)))
+	case args.Owner == "":
+		services = x.byTier[want]
+	default:
+		services = slices.DeleteFunc(slices.Clone(services), func(s *service) bool { return tierKey(s.tier) != want })
 	}
 	return page(services, listPage, false), nil
 }
