@@ -29,6 +29,7 @@ func Lint(l *wire.Listing, opts Options) []Finding {
 	out.names(l, cmp.Or(opts.Server, host.RegisteredName(l.Server)))
 	out.dialects(l.Tools)
 	out.alike(l.Tools)
+	shared := conventional(l.Tools)
 	for i, t := range l.Tools {
 		lint := toolLint{t, &out}
 		if t.Name == "" {
@@ -39,7 +40,7 @@ func Lint(l *wire.Listing, opts Options) []Finding {
 		lint.schemas()
 		lint.name()
 		lint.description()
-		lint.parameters()
+		lint.parameters(shared)
 		lint.annotations()
 		out.invisible(t.Name, "", gjson.ParseBytes(t.Raw))
 	}

@@ -17,14 +17,30 @@ var (
 	exampleInProse = pattern(`(?i)\b(e\.g|for example|such as|like|etc|comma)\b`)
 )
 
-func (t toolLint) parameters() {
+// conventional returns the ids and paging parameters that at least three tools take.
+// A model gets those right without being told.
+func conventional(tools []wire.Tool) map[string]bool {
+	const lastWords vocabulary = " id limit offset cursor size "
+	uses, shared := map[string]int{}, map[string]bool{}
+	for _, t := range tools {
+		for _, p := range t.InputSchema.Params() {
+			if uses[p.Name]++; uses[p.Name] == 3 {
+				name := nameWords(p.Name)
+				shared[p.Name] = len(name) > 0 && lastWords.has(name[len(name)-1])
+			}
+		}
+	}
+	return shared
+}
+
+func (t toolLint) parameters(conventional map[string]bool) {
 	var undescribed, obvious []string
 	params := t.InputSchema.Params()
 	for _, p := range params {
 		path := "inputSchema.properties." + p.Name
 		switch {
 		case strings.TrimSpace(p.Description) != "" || explains(t.Description, p.Name):
-		case len(p.Enum) > 0 || p.Schema.Key("format").Exists():
+		case len(p.Enum) > 0 || p.Schema.Key("format").Exists() || conventional[p.Name]:
 			obvious = append(obvious, p.Name)
 		default:
 			undescribed = append(undescribed, p.Name)

@@ -65,6 +65,7 @@ type ruleCase struct{ bad, good []string }
 type texts = []string
 
 func listingCases() map[string]ruleCase {
+	byID := tool(`"inputSchema": {"type": "object", "properties": {"project_id": {"type": "string"}}}`)
 	prose := func(n int) string { return strings.Repeat("word ", n/5) }
 	return map[string]ruleCase{
 		"list-invalid": {texts{`{"tools": null}`, `{"tools": [null]}`, `{"tools": [], "nextCursor": null}`}, texts{`{"tools": []}`}},
@@ -113,7 +114,7 @@ func listingCases() map[string]ruleCase {
 			texts{input(`"properties": {"q": {"type": "string"}}`)},
 			texts{with(`"description": "Find.\n\nArgs:\n    q (str): a name", "inputSchema": {"type": "object", "properties": {"q": {"type": "string"}}}`),
 				input(`"properties": {"a": {"$ref": "#/$defs/A"}}, "$defs": {"A": {"description": "An address"}}`)}},
-		"parameter-obvious": {texts{input(`"properties": {"order": {"enum": ["asc", "desc"]}}`)}, texts{param("order", `"enum": ["asc"]`)}},
+		"parameter-obvious": {texts{input(`"properties": {"order": {"enum": ["asc", "desc"]}}`), tools(byID, byID, byID)}, texts{param("order", `"enum": ["asc"]`), tools(byID)}},
 		"credential-parameter": {
 			texts{param("apiKey", `"type": "string"`), param("db_password", `"type": "string"`), param("token", `"type": "string"`)},
 			texts{param("page_token", `"type": "string"`), param("key", `"type": "string"`), param("max_tokens", `"type": "integer"`),

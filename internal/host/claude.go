@@ -53,24 +53,32 @@ func (claudeStyle) result(h *Host, v *ResultView, c call) {
 	case strings.TrimSpace(v.Text) == "" && v.Images == 0:
 		v.Text = fmt.Sprintf("(%s completed with no output)", h.ToolName(c.server, c.tool.Name))
 	case size > max(c.limit, claudeNoPreview):
-		v.Text = fmt.Sprintf("Error: result (%s characters) exceeds maximum allowed tokens. Output has been saved to FILE.", withCommas(size))
+		extent := withCommas(size) + " characters"
+		if lines := strings.Count(strings.TrimSuffix(v.Text, "\n"), "\n") + 1; !structured && len(parts) == 1 {
+			extent += " across " + withCommas(lines) + strings.TrimPrefix(wire.Count(lines, "line"), fmt.Sprint(lines))
+		}
+		v.Text = "Error: result (" + extent + ") exceeds maximum allowed tokens. Output has been saved to FILE."
 		v.lose("all %d characters: the model gets a file's path, and advice on reading it", size)
 	case size > c.limit:
-		v.Text = fmt.Sprintf("<persisted-output>\nOutput too large (%.1fKB). Full output saved to: FILE\n\nPreview (first 2KB):\n%s\n...\n</persisted-output>", float64(size)/1024, preview(parts))
+		file := savedFile(parts)
+		v.Text = fmt.Sprintf("<persisted-output>\nOutput too large (%.1fKB). Full output saved to: FILE\n\nPreview (first 2KB):\n%s\n...\n</persisted-output>", float64(Length(file))/1024, preview(file))
 		v.lose("all but a preview of %d characters, which are over %d and saved to a file", size, c.limit)
 	}
 }
 
-// preview is the start of the saved file, to the end of a line if one is near.
-func preview(parts []string) string {
-	file := parts[0]
-	if len(parts) > 1 {
-		var blocks []string
-		for _, part := range parts {
-			blocks = append(blocks, `{"type":"text","text":`+wire.Quote(part)+"}")
-		}
-		file = string(wire.Indent([]byte("[" + strings.Join(blocks, ",") + "]")))
+func savedFile(parts []string) string {
+	if len(parts) == 1 {
+		return parts[0]
 	}
+	var blocks []string
+	for _, part := range parts {
+		blocks = append(blocks, `{"type":"text","text":`+wire.Quote(part)+"}")
+	}
+	return string(wire.Indent([]byte("[" + strings.Join(blocks, ",") + "]")))
+}
+
+// preview is the start of a file, to the end of a line if one is near.
+func preview(file string) string {
 	start := units(file)
 	text := fromUnits(start[:min(len(start), claudePreview)])
 	if end := strings.LastIndexByte(text, '\n'); end > len(text)/2 {

@@ -24,7 +24,7 @@ func TestResult(t *testing.T) {
 		{host: ClaudeCode(), result: text(x(50_001)), loses: true,
 			want: "<persisted-output>\nOutput too large (48.8KB). Full output saved to: FILE\n\nPreview (first 2KB):\n" + x(2000) + "\n...\n"},
 		{host: ClaudeCode(), result: text(strings.Repeat("😀", 26_000)), want: "<persisted-output>\nOutput too large (50.8KB)", loses: true},
-		{host: ClaudeCode(), result: text(x(100_010)), want: "Error: result (100,010 characters", loses: true},
+		{host: ClaudeCode(), result: text(x(100_010)), want: "Error: result (100,010 characters across 1 line) exceeds", loses: true},
 		{host: ClaudeCode(), tool: `"_meta":{"anthropic/maxResultSizeChars":200000}`, result: text(x(150_000)), want: x(150_000)},
 		{host: ClaudeCode(), result: `"content":[],"structuredContent":{"a":[2.50,"\u003c"],"id":7312045598123456789,"2":1}`, want: `{"2":1,"a":[2.5,"<"],"id":7312045598123457000}`, loses: true},
 		{host: ClaudeCode(), result: `"content":[]`, want: "(mcp__shop__t completed with no output)"},
