@@ -14,6 +14,7 @@ const shownNames = 8
 var (
 	credentialName = pattern(`(^| )(password|passwd|passphrase|credentials?|authorization|bearer|apikey|(api|secret|private|access) key|(access|auth|api|bearer|refresh|bot|oauth|github|gitlab|slack) token|(client|api|app) secret)$|^(token|secret)$`)
 	choiceInProse  = pattern(`(?i)\b(one of|(valid|allowed|possible|supported) (values|options)( are)?|options)\b:?\s*[\[(]?["'\x60]?[\w-]+["'\x60]?\s*(,|\||\bor\b)|["'\x60][\w-]+["'\x60],? or ["'\x60][\w-]+["'\x60]|(:\s*|\()[\w-]+(, [\w-]+)+,? or [\w-]+(\)|\.?$)|\b\w+ ?\| ?\w+ ?\| ?\w+|\beither [\w-]+ or [\w-]+\.?$`)
+	docstringName  = pattern(`(?m)\x60(\w+)\x60|^[ \t*-]*(?::param )?(\w+)\**(?: ?[:(]| -)`)
 	exampleInProse = pattern(`(?i)\b(e\.g|for example|such as|like|etc|comma)\b`)
 )
 
@@ -35,11 +36,11 @@ func conventional(tools []wire.Tool) map[string]bool {
 
 func (t toolLint) parameters(conventional map[string]bool) {
 	var undescribed, obvious []string
-	params := t.InputSchema.Params()
+	params, inProse := t.InputSchema.Params(), explained(t.Description)
 	for _, p := range params {
 		path := "inputSchema.properties." + p.Name
 		switch {
-		case strings.TrimSpace(p.Description) != "" || explains(t.Description, p.Name):
+		case strings.TrimSpace(p.Description) != "" || inProse[p.Name]:
 		case len(p.Enum) > 0 || p.Schema.Key("format").Exists() || conventional[p.Name]:
 			obvious = append(obvious, p.Name)
 		default:
@@ -65,18 +66,13 @@ func (t toolLint) parameters(conventional map[string]bool) {
 	t.limit(params)
 }
 
-// explains reports whether a tool's description documents a parameter, as a docstring does.
-func explains(description, param string) bool {
-	if strings.Contains(description, "`"+param+"`") {
-		return true
+// explained returns the names that a tool's description documents, as a docstring does.
+func explained(description string) map[string]bool {
+	names := map[string]bool{}
+	for _, match := range docstringName().FindAllStringSubmatch(description, -1) {
+		names[match[1]+match[2]] = true
 	}
-	for line := range strings.Lines(description) {
-		rest, ok := strings.CutPrefix(strings.TrimPrefix(strings.TrimLeft(line, " \t-*"), ":param "), param)
-		if rest = strings.TrimLeft(rest, "* "); ok && rest != "" && strings.Contains(":(-", rest[:1]) {
-			return true
-		}
-	}
-	return false
+	return names
 }
 
 func (t toolLint) isCredential(p wire.Param) bool {

@@ -28,9 +28,10 @@ func LintResult(tool wire.Tool, r *wire.Result) []Finding {
 	t := toolLint{tool, &out}
 	t.resultShape(r)
 	t.resultSize(r)
-	t.halves(r)
+	values := strings.Join(leaves(r.Structured), "\n")
+	leaked := t.leaks(r.Text()+"\n"+values, r.IsError)
+	t.halves(r, values, leaked)
 	t.failure(r)
-	t.leaks(r.Text()+"\n"+strings.Join(leaves(r.Structured), "\n"), r.IsError)
 	return tidy(out, nil)
 }
 
@@ -81,7 +82,8 @@ func (t toolLint) resultSize(r *wire.Result) {
 	}
 }
 
-func (t toolLint) halves(r *wire.Result) {
+// halves compares the text with the values of the structured half. It quotes neither if they hold a secret.
+func (t toolLint) halves(r *wire.Result, values string, secret bool) {
 	if r.Structured == nil {
 		return
 	}
@@ -90,17 +92,23 @@ func (t toolLint) halves(r *wire.Result) {
 		t.report("result-lopsided", path, message+", and is all that the model gets in "+names,
 			"Make each half complete, or send documents, images and errors as content alone.", ids...)
 	}
-	text, values := r.Text(), strings.Join(leaves(r.Structured), " ")
+	sample := func(words []string) string {
+		if secret {
+			return ""
+		}
+		return ", such as " + quote(strings.Join(words[:min(4, len(words))], ", "))
+	}
+	text := r.Text()
 	if string(wire.Compact([]byte(text))) != string(r.Structured) {
 		decoded := text + " " + strings.Join(leaves([]byte(text)), " ")
 		if lacking, all := lacks(decoded, values); 2*len(lacking) > all && (len(lacking) > 1 || text == "") {
-			lopsided("result.content", "lacks most of structuredContent, such as "+sample(lacking), false)
+			lopsided("result.content", "lacks most of structuredContent"+sample(lacking), false)
 		} else if key := lostCursor(r.Structured, text); key != "" {
 			lopsided("result.content", "lacks "+key, false)
 		}
 		// A sentence around the values is not a loss.
 		if lacking, all := lacks(string(r.Structured)+" "+values, text); 2*len(lacking) > all && (len(lacking) >= 12 || values == "" && r.IsError) {
-			lopsided("result.structuredContent", "lacks most of the text, such as "+sample(lacking), true)
+			lopsided("result.structuredContent", "lacks most of the text"+sample(lacking), true)
 		}
 	}
 	if rounded := host.Rounded(r.Structured); rounded != "" {
@@ -119,7 +127,7 @@ func lacks(half, whole string) (lacking []string, all int) {
 	for _, word := range words(half) {
 		have[word] = true
 	}
-	for _, word := range words(hideSecrets(whole)) {
+	for _, word := range words(whole) {
 		if !seen[word] && !have[word] {
 			lacking = append(lacking, word)
 		}
@@ -137,8 +145,6 @@ func lostCursor(structured []byte, text string) string {
 	}
 	return ""
 }
-
-func sample(words []string) string { return quote(strings.Join(words[:min(4, len(words))], ", ")) }
 
 // leaves returns the strings and numbers of a JSON value, in one pass at any depth.
 func leaves(data []byte) (all []string) {
@@ -184,13 +190,15 @@ func (t toolLint) nextStep(text string) {
 }
 
 // leaks looks for a stack trace in a failure only, since a log or an issue may well hold one.
-func (t toolLint) leaks(text string, failed bool) {
+func (t toolLint) leaks(text string, failed bool) (holdsSecret bool) {
 	if (failed || failureOpening().MatchString(text) || strings.HasPrefix(text, "Traceback")) && stackTrace().MatchString(text) {
 		t.report("stack-trace", "result", "holds a stack trace, which costs tokens and shows the server's insides", "Log the trace on stderr, and give the model a sentence that it can act on.")
 	}
-	if found := secret().FindString(text); found != "" {
+	found := secret().FindString(text)
+	if found != "" {
 		t.report("secret-leak", "result", fmt.Sprintf("holds what looks like a credential, starting %q", found[:3]), "Redact it before the result is sent, and replace the credential.")
 	}
+	return found != ""
 }
 
 func hideSecrets(text string) string { return secret().ReplaceAllLiteralString(text, "[redacted]") }

@@ -68,7 +68,7 @@ func listingCases() map[string]ruleCase {
 	byID := tool(`"inputSchema": {"type": "object", "properties": {"project_id": {"type": "string"}}}`)
 	prose := func(n int) string { return strings.Repeat("word ", n/5) }
 	return map[string]ruleCase{
-		"list-invalid": {texts{`{"tools": null}`, `{"tools": [null]}`, `{"tools": [], "nextCursor": null}`}, texts{`{"tools": []}`}},
+		"list-invalid": {texts{`{"tools": null}`, `{"tools": [null]}`, `{"tools": [], "nextCursor": null}`, with(`"_meta": ` + strings.Repeat("[", 200) + strings.Repeat("]", 200))}, texts{`{"tools": []}`}},
 		"cursor-empty": {texts{`{"tools": [], "nextCursor": ""}`}, texts{`{"tools": []}`}},
 		"entry-invalid": {
 			texts{with(`"name": 7`), with(`"description": null`), with(`"annotations": {"readOnlyHint": "yes"}`),

@@ -115,7 +115,13 @@ func TestConnectFailed(t *testing.T) {
 func TestHTTPRules(t *testing.T) {
 	server := mcp.NewServer(&mcp.Implementation{Name: "web"}, nil)
 	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
-	open := httptest.NewServer(handler)
+	open := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Mcp-Method") == "server/discover" { // as the older TypeScript SDK refuses it
+			http.Error(w, `{"jsonrpc":"2.0","error":{"code":-32000,"message":"Server not initialized"},"id":null}`, http.StatusBadRequest)
+			return
+		}
+		handler.ServeHTTP(w, r)
+	}))
 	defer open.Close()
 	guarded := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
@@ -139,7 +145,7 @@ func TestHTTPRules(t *testing.T) {
 		{client.Target{URL: open.URL}, texts{"origin-unchecked", "open-to-machine"}},
 	} {
 		var got texts
-		for _, f := range mustRun(t, c.target, Options{Ignore: []Ignore{{Rule: "instructions-missing"}}}).Findings {
+		for _, f := range mustRun(t, c.target, Options{Ignore: []Ignore{{Rule: "instructions-missing"}, {Rule: "revision-old"}}}).Findings {
 			got = append(got, f.Rule)
 		}
 		if !slices.Equal(got, c.want) {

@@ -137,7 +137,12 @@ func (f *checkFlags) loadTests(configFile string) error {
 	} else if err != nil {
 		return err
 	}
-	return f.opts.AddTests(file, data)
+	ignored := len(f.opts.Ignore)
+	err = f.opts.AddTests(file, data)
+	if err == nil && f.tests != "" && len(f.opts.Tests) == 0 && len(f.opts.Ignore) == ignored {
+		return fmt.Errorf("%s holds no tests", file)
+	}
+	return err
 }
 
 func (f *checkFlags) printRules(cmd *cobra.Command) error {

@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/wire"
 )
@@ -105,8 +106,11 @@ func (h *tappedHTTP) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, errFrameTooLong
 	}
 	text := string(bytes.TrimSpace(body))
-	// An error body may turn a notification away; that is not a reply to it.
-	if isMessage(text) && (isRequest || resp.StatusCode < 300) {
+	switch {
+	case !isMessage(text):
+	case resp.StatusCode >= 300 && (!isRequest || gjson.Get(text, "id").Type == gjson.Null):
+		h.tap.emit(Received, text) // it turns the HTTP request away, and replies to nothing
+	default:
 		h.tap.received(text)
 	}
 	if resp.StatusCode >= 400 && (isRequest || req.Method == http.MethodGet && resp.StatusCode != http.StatusMethodNotAllowed) {

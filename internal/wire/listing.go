@@ -13,6 +13,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenon/tenon/internal/bounds"
 	"github.com/tenon/tenon/internal/textfile"
 )
 
@@ -90,7 +91,7 @@ func ParseTool(raw json.RawMessage) Tool {
 	}
 	return Tool{
 		Name: v.Get("name").Str, Title: v.Get("title").Str, Description: v.Get("description").Str,
-		InputSchema: Schema{v.Get("inputSchema")}, OutputSchema: Schema{v.Get("outputSchema")},
+		InputSchema: rootSchema(v.Get("inputSchema")), OutputSchema: rootSchema(v.Get("outputSchema")),
 		ReadOnly: hint("readOnlyHint"), Destructive: hint("destructiveHint"),
 		Idempotent: hint("idempotentHint"), OpenWorld: hint("openWorldHint"),
 		Raw: raw,
@@ -152,6 +153,10 @@ func listKey(method string) string {
 
 // AddPage adds one result of a list method, and returns its cursor, or "" on the last page.
 func (l *Listing) AddPage(method string, result json.RawMessage) (cursor string) {
+	if bounds.TooDeep(result) {
+		l.Faults = append(l.Faults, Fault{method, Malformed, bounds.ErrTooDeep.Error()})
+		return ""
+	}
 	page, key := gjson.ParseBytes(result), listKey(method)
 	entries := page.Get(key)
 	if !entries.IsArray() {

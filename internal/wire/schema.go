@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 )
@@ -14,10 +15,25 @@ const maxDepth = 64
 
 // A Schema is a JSON Schema as it was sent, valid or not, with its keys in order.
 // The zero value is an absent schema.
-type Schema struct{ gjson.Result }
+type Schema struct {
+	gjson.Result
+	definitions func() map[string]gjson.Result // by JSON pointer; only a root has them
+}
+
+func rootSchema(v gjson.Result) Schema {
+	return Schema{v, sync.OnceValue(func() map[string]gjson.Result {
+		all := map[string]gjson.Result{}
+		for _, keyword := range []string{"$defs", "definitions"} {
+			for name, definition := range v.Get(keyword).Map() {
+				all["/"+keyword+"/"+name] = definition
+			}
+		}
+		return all
+	})}
+}
 
 // ParseSchema wraps the JSON of a schema.
-func ParseSchema(raw []byte) Schema { return Schema{gjson.ParseBytes(raw)} }
+func ParseSchema(raw []byte) Schema { return rootSchema(gjson.ParseBytes(raw)) }
 
 // MarshalJSON returns the schema as it was sent, or null.
 func (s Schema) MarshalJSON() ([]byte, error) {
@@ -50,11 +66,16 @@ func (s Schema) Lookup(ref string) (Schema, bool) {
 	if err != nil || !strings.HasPrefix(ref, "#") || pointer != "" && pointer[0] != '/' {
 		return Schema{}, false
 	}
+	if s.definitions != nil {
+		if definition, ok := s.definitions()[pointer]; ok {
+			return Schema{Result: definition}, true
+		}
+	}
 	at := s.Result
 	for _, step := range strings.Split(pointer, "/")[1:] {
 		at = at.Get(gjson.Escape(strings.ReplaceAll(strings.ReplaceAll(step, "~1", "/"), "~0", "~")))
 	}
-	return Schema{at}, at.Exists()
+	return Schema{Result: at}, at.Exists()
 }
 
 // Alternatives returns sub and each schema that it stands for through $ref,
@@ -71,7 +92,7 @@ func (s Schema) Alternatives(sub Schema) []Schema {
 		}
 		for _, keyword := range []string{"anyOf", "oneOf", "allOf"} {
 			for _, branch := range all[i].Key(keyword).Array() {
-				all = append(all, Schema{branch})
+				all = append(all, Schema{Result: branch})
 			}
 		}
 	}
@@ -107,7 +128,7 @@ func (s Schema) Fields(sub Schema) []Param {
 		for name, property := range properties.ForEach {
 			if !seen[name.Str] {
 				seen[name.Str] = true
-				p := s.Describe(Schema{property})
+				p := s.Describe(Schema{Result: property})
 				p.Name, p.Required = name.Str, required[name.Str]
 				params = append(params, p)
 			}
@@ -140,7 +161,7 @@ func (s Schema) Describe(sub Schema) Param {
 func (s Schema) Items(sub Schema) Param {
 	for _, a := range s.Alternatives(sub) {
 		if items := a.Key("items"); items.IsObject() {
-			return s.Describe(Schema{items})
+			return s.Describe(Schema{Result: items})
 		}
 	}
 	return Param{}
@@ -207,7 +228,7 @@ func walk(n Node, depth int, yield func(Node) bool) bool {
 		}
 		path := strings.TrimPrefix(n.Path+"."+key.Str, ".")
 		if how == holdsOne {
-			if !walk(Node{Schema{value}, path, key.Str, ""}, depth+1, yield) {
+			if !walk(Node{Schema{Result: value}, path, key.Str, ""}, depth+1, yield) {
 				return false
 			}
 			continue
@@ -217,7 +238,7 @@ func walk(n Node, depth int, yield func(Node) bool) bool {
 			if how == holdsList {
 				label = strconv.Itoa(int(name.Num))
 			}
-			if !walk(Node{Schema{sub}, path + "." + label, key.Str, label}, depth+1, yield) {
+			if !walk(Node{Schema{Result: sub}, path + "." + label, key.Str, label}, depth+1, yield) {
 				return false
 			}
 		}
@@ -254,7 +275,7 @@ func (s Schema) Rewrite(edit func(Node) string) Schema {
 	if !s.Exists() {
 		return s
 	}
-	return Schema{gjson.Parse(rewrite(Node{Schema: s}, 0, edit))}
+	return Schema{Result: gjson.Parse(rewrite(Node{Schema: s}, 0, edit))}
 }
 
 func rewrite(n Node, depth int, edit func(Node) string) string {
@@ -264,7 +285,7 @@ func rewrite(n Node, depth int, edit func(Node) string) string {
 	var members []Member
 	for key, value := range n.ForEach {
 		inner := func(name string, sub gjson.Result) string {
-			return rewrite(Node{Schema: Schema{sub}, Keyword: key.Str, Name: name}, depth+1, edit)
+			return rewrite(Node{Schema: Schema{Result: sub}, Keyword: key.Str, Name: name}, depth+1, edit)
 		}
 		raw := value.Raw
 		switch holds(key.Str, value) {
@@ -285,6 +306,6 @@ func rewrite(n Node, depth int, edit func(Node) string) string {
 		}
 		members = append(members, Member{key.Str, raw})
 	}
-	n.Schema = Schema{gjson.Parse(Object(members))}
+	n.Schema = Schema{Result: gjson.Parse(Object(members))}
 	return edit(n)
 }
