@@ -45,7 +45,7 @@ func (r *run) protocol(ctx context.Context, first *client.Client) {
 		r.guards(ctx)
 	}
 	r.hangUp()
-	r.revisions(ctx, first.Server.Protocol)
+	r.revisions(ctx, first)
 	r.sideOutput()
 	if r.target.URL == "" {
 		r.startTime(first)
@@ -123,13 +123,15 @@ func (r *run) discover(c *client.Client) {
 	r.add(Finding{Rule: "discover-mishandled", Hosts: ids, Message: effect, Fix: "Answer any unknown method with the error -32601, even before initialize. A newer SDK does."})
 }
 
-// revisions asks for each revision older than the one that the server chose.
-func (r *run) revisions(ctx context.Context, chosen string) {
+// revisions asks for each revision that the first connection says nothing about.
+func (r *run) revisions(ctx context.Context, first *client.Client) {
+	chosen := first.Server.Protocol
+	// A client stops waiting for server/discover on a server that is slow to start.
+	triedNewer := r.opts.Client.Protocol == "" && first.Startup < slowStart || first.IgnoredDiscover
 	spoken := []string{chosen}
 	opts := r.opts.Client
 	for _, opts.Protocol = range client.Revisions() {
-		// Unless the user asked for one revision, the first connection tried the newer ones.
-		if opts.Protocol == chosen || opts.Protocol > chosen && r.opts.Client.Protocol == "" {
+		if opts.Protocol == chosen || opts.Protocol > chosen && triedNewer {
 			continue
 		}
 		if c, err := client.Connect(ctx, r.target, opts); err == nil {

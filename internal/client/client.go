@@ -177,7 +177,7 @@ func (c *Client) connect(ctx context.Context, impatient, sse bool) error {
 	if hello.ServerInfo != nil {
 		c.Server.Name, c.Server.Version = hello.ServerInfo.Name, hello.ServerInfo.Version
 	}
-	if c.IgnoredDiscover && tap.answeredLate() {
+	if c.IgnoredDiscover && tap.answeredDiscover() {
 		c.IgnoredDiscover = false // it was only slow to start
 	}
 	return nil

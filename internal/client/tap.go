@@ -70,7 +70,7 @@ type tap struct {
 	waiting  map[string]*exchange // by request id; nil for the SDK's own requests
 	progress map[string]func(Progress)
 	tokens   int
-	late     bool
+	discover string // the id of the latest server/discover
 	noise    Noise
 	stderr   []byte
 }
@@ -90,14 +90,17 @@ func (t *tap) emit(kind EventKind, text string) {
 // sent notes an outgoing frame, and reports whether it is a request.
 func (t *tap) sent(ctx context.Context, frame string) (isRequest bool) {
 	t.emit(Sent, frame)
-	id := gjson.Get(frame, "id")
-	if !id.Exists() || !gjson.Get(frame, "method").Exists() {
+	id, method := gjson.Get(frame, "id"), gjson.Get(frame, "method")
+	if !id.Exists() || !method.Exists() {
 		return false
 	}
 	x, _ := ctx.Value(exchangeKey{}).(*exchange)
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.waiting[id.Raw] = x
+	if method.Str == "server/discover" {
+		t.discover = id.Raw
+	}
 	if x != nil {
 		*x = exchange{id: id.Raw}
 	}
@@ -142,9 +145,7 @@ func (t *tap) received(frame string) {
 		if len(t.noise.Unasked) < keptNoise {
 			t.noise.Unasked = append(t.noise.Unasked, wire.Clip(frame, noiseWidth))
 		}
-	case x == nil:
-	case x.id != id.Raw:
-		t.late = true
+	case x == nil, x.id != id.Raw: // nobody waits for it
 	case failure.Type != gjson.Null:
 		x.refusal = &RPCError{Code: failure.Get("code").Int(), Message: failure.Get("message").String()}
 		if data := failure.Get("data"); data.Exists() {
@@ -161,11 +162,11 @@ func (t *tap) outcome(x *exchange) (json.RawMessage, *RPCError) {
 	return x.result, x.refusal
 }
 
-// answeredLate reports whether a reply came to a request that had been given up for another.
-func (t *tap) answeredLate() bool {
+func (t *tap) answeredDiscover() bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.late
+	_, waiting := t.waiting[t.discover]
+	return !waiting
 }
 
 func (t *tap) watchProgress(report func(Progress)) (token string, forget func()) {
