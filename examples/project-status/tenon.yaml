@@ -14,8 +14,9 @@ sources:
 tools:
   get_project_status:
     description: >
-      Get a project's status from GitHub: whether its latest CI build passed or failed, how many pull requests are open,
-      and its last deployment. A part is null if the project has none, or if it was not asked for.
+      Get a project's status from GitHub. Returns whether its latest CI build passed or failed, how many pull requests
+      are open, and its last deployment. Use it for an overview, not for logs or code.
+      A part is null if the project has none, or if it was not asked for.
     params:
       project_id:
         type: string

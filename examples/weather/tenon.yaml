@@ -14,7 +14,8 @@ tools:
   get_weather:
     description: >
       Get the current weather in a city: temperature, conditions such as sun, rain or snow, humidity and wind.
-      Returns the place that was matched, so check that it is the one you meant. It gives no forecast and no history.
+      Returns the place that was matched, so check that it is the one you meant.
+      Use it for the weather now, not for a forecast or the past.
     params:
       city:
         type: string

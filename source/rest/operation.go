@@ -36,7 +36,7 @@ func (o *operation) offered() bool { return o.read || o.catalog.env.Write }
 func (o *operation) call(ctx context.Context, p *plan, args map[string]any, v view) (any, error) {
 	request, err := o.build(p, args)
 	if err != nil {
-		return nil, tenon.Errorf("%v. Nothing was sent.", err)
+		return nil, tenon.Errorf("%v. Nothing was sent; correct it and call again.", err)
 	}
 	answer, err := o.catalog.api.send(ctx, p.base, request, o.read)
 	if err != nil {

@@ -133,7 +133,7 @@ func (r *declared) guardLiteral(name string, value any) {
 func (r *declared) run(ctx context.Context, values source.Values) (any, error) {
 	request, err := r.build(values)
 	if err != nil {
-		return nil, tenon.Errorf("%v. Nothing was sent.", err)
+		return nil, tenon.Errorf("%v. Nothing was sent; correct it and call again.", err)
 	}
 	answer, err := r.api.send(ctx, r.api.base, request, r.read)
 	switch {
