@@ -8,11 +8,13 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"unicode"
 
 	"golang.org/x/oauth2/clientcredentials"
 
 	"github.com/tenon/tenon/source"
 	"github.com/tenon/tenon/source/rest/internal/encode"
+	"github.com/tenon/tenon/source/rest/internal/openapi"
 	"github.com/tenon/tenon/source/rest/internal/upstream"
 )
 
@@ -43,6 +45,9 @@ func (a *api) authenticate(config Config) error {
 	maps.DeleteFunc(query, func(_, value string) bool { return value == "" })
 	for name, value := range query {
 		a.guard(name, value)
+	}
+	for name, value := range config.Fixed {
+		a.guardLiteral(name, value)
 	}
 	if config.Username != "" || config.Password != "" {
 		mistakes = append(mistakes, a.useBasic(config.Username, config.Password))
@@ -134,19 +139,31 @@ func (a *api) guard(name, value string) {
 	}
 }
 
-// isCredential judges by the name, and then by whether the value looks generated.
+// guardLiteral is guard for a value that stands where data usually does, so it
+// takes stronger evidence.
+func (a *api) guardLiteral(name string, value any) {
+	if text, ok := value.(string); ok && paths(text) == nil &&
+		(a.serverSecrets.Redact(text) != text || len(text) >= 12 && isCredential(name, "")) {
+		a.guard(name, text)
+	}
+}
+
+// isCredential judges by the name, and where that leaves doubt by whether the
+// value looks generated.
 func isCredential(name, value string) bool {
-	name = strings.ToLower(name)
-	has := func(words ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+	name = strings.TrimPrefix(openapi.Snake(name), "x_")
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(strings.ReplaceAll(name, "_", ""), part) })
 	}
 	switch {
-	case has("version", "keyword", "keyspace", "author") && !has("authoriz"):
-		return false
-	case has("auth", "key", "token", "secret", "passw", "cookie", "signature", "credential", "session", "appid"):
+	case hasWord(name, "auth authorization authentication pass") || name == "key" || name == "session" ||
+		has("token", "secret", "passw", "cookie", "signature", "credential", "apikey", "accesskey", "appkey", "appid"):
 		return true
-	case has("agent", "accept", "type", "host", "origin", "referer") || strings.HasSuffix(name, "id"):
+	case has("key", "session"): // but a project's key is only its name
+		return len(value) >= 12 && strings.ContainsAny(value, "0123456789")
+	case strings.HasSuffix(name, "id") || hasWord(name, "sha ref commit"):
 		return false
 	}
-	return len(value) >= 16 && strings.ContainsAny(value, "0123456789") && !strings.ContainsAny(value, " ,@")
+	return slices.ContainsFunc(strings.FieldsFunc(value, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }),
+		func(run string) bool { return len(run) >= 16 && strings.ContainsAny(run, "0123456789") })
 }

@@ -68,10 +68,10 @@ func TestOnlyCredentialsAreRedacted(t *testing.T) {
 	api := newRecorder(t)
 	c := connect(t, source.Env{}, rest.Config{URL: api.URL, OpenAPI: document(t, things), Headers: map[string]string{
 		"X-Api-Version": "2022-11-28", "X-Tenant": "acme", "X-Acme": "f00dfeed5eedc0ffee", "Cookie": "session=opensesame; lang=english",
-		"Authorization": "Bearer ",
+		"Authorization": "Bearer ", "X-Project-Key": "SHOP", "X-Model": "ecmwf_ifs025_ensemble",
 	}})
-	api.answer(200, `["2022-11-28","acme","english","f00dfeed5eedc0ffee","opensesame"]`)
-	equal(t, string(c.Call("list", nil).JSON), `{"items":["2022-11-28","acme","english","[redacted]","[redacted]"]}`)
+	api.answer(200, `["2022-11-28","SHOP","ecmwf_ifs025_ensemble","acme","english","f00dfeed5eedc0ffee","opensesame"]`)
+	equal(t, string(c.Call("list", nil).JSON), `{"items":["2022-11-28","SHOP","ecmwf_ifs025_ensemble","acme","english","[redacted]","[redacted]"]}`)
 	equal(t, len(api.take(1)[0].header["Authorization"]), 0)
 }
 

@@ -51,15 +51,15 @@ func (f *finder) describe(_ context.Context, args describeArgs) (string, error) 
 func describeFields(object *tenon.Schema) string {
 	var text string
 	for _, detail := range []struct{ depth, prose int }{{3, 240}, {2, 160}, {1, 100}, {0, 80}, {0, 0}} {
-		var lines []string
+		var required, optional []string
 		for _, name := range object.PropertyOrder {
-			label := name + "?"
-			if slices.Contains(object.Required, name) {
-				label = name
+			if s := object.Properties[name]; slices.Contains(object.Required, name) {
+				required = append(required, describeField(name, s, detail.depth, detail.prose))
+			} else {
+				optional = append(optional, describeField(name+"?", s, detail.depth, detail.prose))
 			}
-			lines = append(lines, describeField(label, object.Properties[name], detail.depth, detail.prose))
 		}
-		if text = strings.Join(lines, "\n"); len(text) <= signatureRoom {
+		if text = strings.Join(append(required, optional...), "\n"); len(text) <= signatureRoom {
 			break
 		}
 	}

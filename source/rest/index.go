@@ -18,9 +18,10 @@ type index struct {
 func newIndex(operations []*operation) *index {
 	x := &index{}
 	for _, o := range operations {
+		name := strings.ReplaceAll(o.Name, "_", " ")
 		x.ranked.Add(o,
-			rank.Field{Text: strings.ReplaceAll(o.Name, "_", " "), Weight: 2},
-			rank.Field{Text: o.Summary(), Weight: 2},
+			rank.Field{Text: name, Weight: 2},
+			rank.Field{Text: cmp.Or(o.Title(), name), Weight: 2},
 			rank.Field{Text: strings.Join(nouns(o.Path), " ")},
 			rank.Field{Text: strings.Join(o.Tags, " "), Weight: 0.5},
 			rank.Field{Text: o.Prose(400), Weight: 0.375},
@@ -30,16 +31,24 @@ func newIndex(operations []*operation) *index {
 	return x
 }
 
-// search returns every match, best first. Of near equals, a current operation
-// beats a deprecated one.
+// search returns every match, best first. Many operations hold all the words of
+// a short query, so the best are weighed again by how little else they are about.
 func (x *index) search(query string) []*operation {
 	hits := x.ranked.Search(query, 0)
-	for i, hit := range hits {
-		if hit.Key.Deprecated {
-			hits[i].Score *= 0.8
+	best := hits[:min(len(hits), 60)]
+	for i, hit := range best {
+		o := hit.Key
+		name := strings.ReplaceAll(o.Name, "_", " ")
+		extra := len(rank.Missing(name, query, verbs(o), "id by"))
+		if summary := o.Title(); summary != "" {
+			extra = min(extra, len(rank.Missing(summary, query, verbs(o))))
 		}
+		if o.Deprecated {
+			extra++
+		}
+		best[i].Score *= 1 + 1/float64(2+extra)
 	}
-	slices.SortStableFunc(hits, func(a, b rank.Hit[*operation]) int { return cmp.Compare(b.Score, a.Score) })
+	slices.SortStableFunc(best, func(a, b rank.Hit[*operation]) int { return cmp.Compare(b.Score, a.Score) })
 	found := make([]*operation, len(hits))
 	for i, hit := range hits {
 		found[i] = hit.Key
@@ -50,20 +59,18 @@ func (x *index) search(query string) []*operation {
 // verbs returns the usual words for what an operation does, since a document
 // uses only one of them.
 func verbs(o *operation) string {
-	named := func(words ...string) bool {
-		return slices.ContainsFunc(strings.Split(o.Name, "_"), func(word string) bool { return slices.Contains(words, word) })
-	}
+	named := func(words string) bool { return hasWord(o.Name, words) }
 	onOne := strings.HasSuffix(strings.TrimSuffix(strings.TrimRight(o.Path, "/"), ".json"), "}")
 	switch {
-	case o.Method == "DELETE" || !o.read && named("delete", "remove"):
+	case o.Method == "DELETE" || !o.read && named("delete remove"):
 		return "delete remove erase cancel"
-	case o.read && (named("list", "search") || !onOne && !named("fetch", "retrieve", "info")):
+	case o.read && (named("list search") || !onOne && !named("fetch retrieve info")):
 		return "list get show find search"
 	case o.read:
 		return "get fetch read show details"
-	case named("create", "add"):
+	case named("create add"):
 		return "create add new make"
-	case o.Method != "POST" || named("update", "edit", "modify", "set"):
+	case o.Method != "POST" || named("update edit modify set"):
 		return "update change edit set rename"
 	}
 	return "create add send"

@@ -25,7 +25,7 @@ type operation struct {
 }
 
 func (c *catalog) newOperation(from *openapi.Operation) *operation {
-	o := &operation{Operation: from, catalog: c, read: from.ReadOnly() || !c.config.Reads.empty() && c.config.Reads.all(from)}
+	o := &operation{Operation: from, catalog: c, read: onlyReads(from) || !c.config.Reads.empty() && c.config.Reads.all(from)}
 	o.plan = sync.OnceValues(o.newPlan)
 	return o
 }

@@ -236,6 +236,7 @@ func TestDescriptionsAndAnnotations(t *testing.T) {
   post: {operationId: createPet}
   put: {operationId: replacePets}
 /pets/adopt: {post: {operationId: adoptPet}}
+/pets/{id}/delete: {get: {}}
 /pets/search: {post: {operationId: searchPets}}`)
 	config := rest.Config{URL: newRecorder(t).URL, OpenAPI: doc, Reads: rest.Filter{Names: []string{"search*"}}}
 	equal(t, toolNames(connect(t, source.Env{}, config)), "list_pets search_pets")
@@ -245,7 +246,7 @@ func TestDescriptionsAndAnnotations(t *testing.T) {
 		"List pets. Gives all pets. Returns [{id, name}]. GET /pets of the Shop API (Animals for adoption).")
 	for name, want := range map[string]string{
 		"list_pets": "[true,false,true]", "search_pets": "[true,false,true]", "create_pet": "[false,false,false]",
-		"replace_pets": "[false,true,true]", "adopt_pet": "[false,true,false]",
+		"replace_pets": "[false,true,true]", "adopt_pet": "[false,true,false]", "get_pets_by_id_delete": "[false,true,false]",
 	} {
 		equal(t, name+listing(t, c, "zoo_"+name).Get("annotations.[readOnlyHint,destructiveHint,idempotentHint]").Raw, name+want)
 	}

@@ -54,7 +54,7 @@ func (a *api) declare(d source.Declaration) (*source.Action, error) {
 		return nil, err
 	}
 	for name, value := range r.Query {
-		r.guardLiteral(name, value)
+		r.api.guardLiteral(name, value)
 	}
 	uses := slices.Concat(r.path.Paths(), paths(r.Query), paths(r.Headers), paths(r.Body), paths(r.Form))
 	return &source.Action{Uses: uses, Run: r.run, Writes: !r.read, OpenWorld: true}, nil
@@ -112,7 +112,7 @@ func (r *declared) checkHeaders() error {
 		} else if fromModel && !format && (openapi.Reserved(name) || r.api.suppliesCredential(name)) {
 			mistakes = append(mistakes, source.Mistakef("headers."+name, "a parameter cannot fill this header: the model must choose neither a credential nor where a request goes"))
 		}
-		r.guardLiteral(name, r.Headers[name])
+		r.api.guardLiteral(name, r.Headers[name])
 	}
 	return errors.Join(mistakes...)
 }
@@ -120,14 +120,6 @@ func (r *declared) checkHeaders() error {
 func (a *api) suppliesCredential(header string) bool {
 	value := a.client.Header.Get(header)
 	return a.secrets.Redact(value) != value
-}
-
-// guardLiteral guards a credential that is written in the request itself. Short
-// values are left alone, since a query such as key=name is seldom a secret.
-func (r *declared) guardLiteral(name string, value any) {
-	if text, ok := value.(string); ok && len(text) >= 12 && paths(text) == nil {
-		r.api.guard(name, text)
-	}
 }
 
 func (r *declared) run(ctx context.Context, values source.Values) (any, error) {

@@ -49,7 +49,7 @@ func (c *catalog) searchTools() []tenon.Tool {
 	search.Output, search.Paged = nil, false
 	tools := []tenon.Tool{search, tenon.Func(tenon.Tool{
 		Name:        name(toolDescribe),
-		Description: fmt.Sprintf("Show the arguments of one operation of %s, and the fields of its reply. Use it before a first call.", subject),
+		Description: fmt.Sprintf("Look up one operation of %s. Returns its arguments and the fields of its reply. Use it before a first call.", subject),
 		ReadOnly:    true,
 	}, f.describe), {
 		Name:        name(toolRead),
@@ -113,8 +113,10 @@ func (f *finder) search(_ context.Context, args searchArgs) (matches, error) {
 		if o.Deprecated {
 			m.Summary = strings.TrimSpace("Deprecated. " + m.Summary)
 		}
-		for _, name := range p.schema.Required {
-			m.Needs = strings.TrimPrefix(m.Needs+", "+p.listed(name), ", ")
+		for _, in := range p.inputs {
+			if in.Required && in.argument != "" && in.Preset == nil {
+				m.Needs = strings.TrimPrefix(m.Needs+", "+p.listed(in.argument), ", ")
+			}
 		}
 		found.Operations = append(found.Operations, m)
 	}

@@ -40,7 +40,7 @@ func Survey(ctx context.Context, location string) (Summary, error) {
 	}
 	s := Summary{Title: c.doc.Title, Operations: len(c.doc.Operations)}
 	for _, o := range c.doc.Operations {
-		if c.operations = append(c.operations, c.newOperation(o)); o.ReadOnly() {
+		if c.operations = append(c.operations, c.newOperation(o)); onlyReads(o) {
 			s.Reads++
 		}
 		if server, err := c.server(o); err == nil && s.Server == "" {

@@ -41,7 +41,7 @@ func (o *operation) tool(p *plan) tenon.Tool {
 		Description: o.description(),
 		Input:       p.schema,
 		ReadOnly:    o.read,
-		Additive:    !o.read && o.onlyAdds(),
+		Additive:    !o.read && onlyAdds(o.Operation),
 		Idempotent:  o.Method == http.MethodPut || o.Method == http.MethodDelete,
 		OpenWorld:   true,
 		Paged:       o.read,
@@ -95,13 +95,3 @@ func (c *catalog) subject() string {
 	return "the " + name
 }
 
-// onlyAdds reports whether a POST is named as one that creates. Many APIs also
-// change and remove things by POST, so any other may be destructive.
-func (o *operation) onlyAdds() bool {
-	words := strings.Split(o.Name+"_"+openapi.Snake(o.Summary()), "_")
-	has := func(verbs ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(verbs, strings.TrimSuffix(word, "s")) })
-	}
-	return o.Method == http.MethodPost && has("create", "add", "new") &&
-		!has("update", "upsert", "replace", "set", "edit", "modify", "overwrite", "merge", "move", "reset", "delete", "remove", "cancel", "revoke", "refund")
-}

@@ -161,6 +161,9 @@ func (o *Operation) input(c *converter, p node, in string) Input {
 	if c.prose > 0 {
 		s.Description = cmp.Or(Plain(p.get("description").Str, c.prose), s.Description)
 	}
+	if s.Format == "date-time" && strings.Contains(strings.ReplaceAll(p.get("description").Str, "-DDT", ""), "YYYY-MM-DD") {
+		s.Format = "" // the prose asks for a date, which the format would refuse
+	}
 	s.Deprecated, s.ReadOnly = s.Deprecated || p.get("deprecated").Bool(), false
 	if input.Required && in != encode.InPath && s.Default != nil {
 		input.Preset = scalar(node{Result: gjson.ParseBytes(s.Default)})

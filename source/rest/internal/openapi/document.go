@@ -139,9 +139,12 @@ func (o *Operation) Prose(limit int) string {
 	return Shorten(strings.TrimSpace(Sentence(summary)+" "+description), limit)
 }
 
+// Title returns the document's own summary, or "".
+func (o *Operation) Title() string { return Plain(o.summary.String(), 120) }
+
 // Summary returns a short line on what the operation does.
 func (o *Operation) Summary() string {
-	return cmp.Or(Plain(o.summary.String(), 120), Plain(o.description.String(), 120))
+	return cmp.Or(o.Title(), Plain(o.description.String(), 120))
 }
 
 func (d *Document) addPath(path string, item node) {
