@@ -52,5 +52,5 @@ func incomplete(skipped []string) string {
 	if len(skipped) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Incomplete: %d too large or unreadable to search, such as %q.", len(skipped), skipped[:min(listed, len(skipped))])
+	return fmt.Sprintf("Incomplete: %d not searched (too large, unreadable or not plain text), such as %q.", len(skipped), skipped[:min(listed, len(skipped))])
 }

@@ -42,11 +42,11 @@ func TestSearchFollowsChanges(t *testing.T) {
 }
 
 func TestTheFirstSearchSeesEveryFileOrSaysWhichItLeftOut(t *testing.T) {
-	content := tree{"zz/last.md": "needle", "huge.txt": "needle " + strings.Repeat("x\n", 9<<20)}
+	content := tree{"zz/last.md": "needle", "a.pdf": "%PDF-1.7", "huge.txt": "needle " + strings.Repeat("x\n", 9<<20)}
 	for i := range 300 {
 		content[fmt.Sprintf("%d.md", i)] = strings.Repeat("hay ", 500)
 	}
-	writable(t, content).Call("search_docs", args{"query": "needle"}).OK("zz/last.md", "Incomplete", "huge.txt")
+	writable(t, content).Call("search_docs", args{"query": "needle"}).OK("zz/last.md", "Incomplete: 2", "huge.txt", "a.pdf")
 }
 
 type document struct {

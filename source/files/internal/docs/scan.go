@@ -71,7 +71,11 @@ func (x *Index) scan(whole bool) (skipped []string, err error) {
 				if _, prose := markupOf(e.Name); e.Dir || e.Link || !prose && !whole || x.life.Err() != nil {
 					continue
 				}
-				if err := x.update(d, e.Name); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, folder.ErrExcluded) {
+				if isUnreadableDocument(e.Name) {
+					if d.Shows(&e) {
+						skipped = append(skipped, d.Join(e.Name))
+					}
+				} else if err := x.update(d, e.Name); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, folder.ErrExcluded) {
 					skipped = append(skipped, d.Join(e.Name))
 				}
 			}
@@ -85,6 +89,16 @@ func (x *Index) scan(whole bool) (skipped []string, err error) {
 		doc.seen = false
 	}
 	return skipped, err
+}
+
+// isUnreadableDocument reports whether a file holds words that a user expects
+// a search to find, in a format that is not text.
+func isUnreadableDocument(name string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".pdf", ".docx", ".pptx", ".xlsx", ".odt", ".odp", ".ods":
+		return true
+	}
+	return false
 }
 
 // update indexes a file, unless it is as it was.
