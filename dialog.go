@@ -81,7 +81,7 @@ func (r *request) openState() error {
 		payload, signature, _ := strings.Cut(d.state, ".")
 		data, err := base64.RawURLEncoding.DecodeString(payload)
 		if err != nil || !hmac.Equal([]byte(signature), []byte(r.sign(payload))) || json.Unmarshal(data, &state) != nil {
-			return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "requestState was not issued by this server for this caller and these arguments; call again without it"}
+			return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "requestState was not issued by this server for this caller and these arguments; call again without it. Replicas must share TENON_SIGNING_KEY"}
 		}
 		if time.Now().Unix() > state.Expires {
 			return &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: "requestState has expired; call again without it"}
@@ -100,6 +100,6 @@ func (r *request) openState() error {
 // sign binds a payload to the caller, the tool and its arguments.
 func (r *request) sign(payload string) string {
 	mac := hmac.New(sha256.New, r.server.signingKey())
-	_ = json.NewEncoder(mac).Encode([]any{r.server.options.Name, r.caller.identity(), r.name, r.dialog.subject, payload}) // plain values always encode
+	_ = json.NewEncoder(mac).Encode([]any{r.caller.identity(), r.name, r.dialog.subject, payload}) // plain values always encode
 	return base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }

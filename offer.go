@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // A Part is what a server can offer: a [Tool], a [Resource], a [Prompt] or a *[Source].
@@ -198,7 +200,7 @@ func (s *Server) assemble(groups map[any]*group, whole bool) (*offer, error) {
 // publish brings the SDK's lists up to date, which also notifies clients.
 func (s *Server) publish(old, next *offer) {
 	update(old.tools, next.tools,
-		func(t *tool) { s.sdk.AddTool(t.listing, s.callTool) },
+		func(t *tool) { s.sdk.AddTool(&mcp.Tool{Name: t.Name, InputSchema: newStandIn(t)}, s.callTool) },
 		func(t *tool) { s.sdk.RemoveTools(t.Name) })
 	update(old.resources, next.resources, s.listResource, s.unlistResource)
 	update(old.prompts, next.prompts,

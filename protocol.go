@@ -1,11 +1,13 @@
 package tenon
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -51,10 +53,14 @@ func (s *Server) subscribe(ctx context.Context, req *mcp.SubscribeRequest) error
 // mend fits the SDK's answers to the caller, and makes its refusals teach.
 func (s *Server) mend(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		if call, ok := req.(*mcp.CallToolRequest); method == "tools/list" || ok && s.current().tools[call.Params.Name] == nil {
+		if method == "tools/list" {
 			s.awaitDiscovery(ctx)
 		}
 		result, err := next(ctx, method, req)
+		if call, ok := req.(*mcp.CallToolRequest); ok && isUnknownTool(err, call.Params.Name) {
+			s.awaitDiscovery(ctx) // its source may be starting, as after a reload
+			result, err = next(ctx, method, req)
+		}
 		if err != nil {
 			return nil, s.withAlternatives(err, req, callerOf(ctx, req))
 		}
@@ -63,6 +69,12 @@ func (s *Server) mend(next mcp.MethodHandler) mcp.MethodHandler {
 		}
 		return result, nil
 	}
+}
+
+// isUnknownTool recognises the SDK's refusal, and unknownTool's.
+func isUnknownTool(err error, name string) bool {
+	refusal, ok := err.(*jsonrpc.Error)
+	return ok && strings.HasPrefix(strings.Replace(refusal.Message, "Unknown", "unknown", 1), fmt.Sprintf("unknown tool %q", name))
 }
 
 func (s *Server) awaitDiscovery(ctx context.Context) {
@@ -88,9 +100,15 @@ func (s *Server) tailor(result mcp.Result, c *Caller) {
 	case *mcp.DiscoverResult:
 		result.Instructions = s.currentInstructions(c)
 	case *mcp.ListToolsResult:
-		result.Tools = slices.DeleteFunc(result.Tools, func(t *mcp.Tool) bool {
-			return o.tools[t.Name] != nil && o.tools[t.Name].missing(c) != nil
-		})
+		listed := result.Tools[:0]
+		for _, t := range result.Tools {
+			if own, ok := t.InputSchema.(*standIn); !ok {
+				listed = append(listed, t)
+			} else if own.tool.missing(c) == nil {
+				listed = append(listed, own.tool.listing)
+			}
+		}
+		result.Tools = listed
 	case *mcp.ListPromptsResult:
 		result.Prompts = slices.DeleteFunc(result.Prompts, func(p *mcp.Prompt) bool {
 			return o.prompts[p.Name] != nil && o.prompts[p.Name].missing(c) != nil
@@ -100,6 +118,21 @@ func (s *Server) tailor(result mcp.Result, c *Caller) {
 	case *mcp.ListResourceTemplatesResult:
 		result.ResourceTemplates = slices.DeleteFunc(result.ResourceTemplates, func(r *mcp.ResourceTemplate) bool { return hidden(r.URITemplate) })
 	}
+}
+
+// A standIn is what the SDK holds for a tool's schema, until tailor lists the
+// tool itself. The SDK parses a schema again on each HTTP call, to look for
+// parameters that are mirrored in headers.
+type standIn struct {
+	json.RawMessage
+	tool *tool
+}
+
+func newStandIn(t *tool) *standIn {
+	if whole := t.listing.InputSchema.(json.RawMessage); bytes.Contains(whole, []byte(`"x-mcp-header"`)) {
+		return &standIn{whole, t}
+	}
+	return &standIn{json.RawMessage(`{"type":"object"}`), t}
 }
 
 // withAlternatives replaces the SDK's refusal of an unknown name.
