@@ -4,15 +4,70 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/source"
 	"github.com/tenon/tenon/source/rest"
 )
+
+// bearer adds a caller's token to each request.
+type bearer string
+
+func (b bearer) RoundTrip(r *http.Request) (*http.Response, error) {
+	r = r.Clone(r.Context())
+	r.Header.Set("Authorization", "Bearer "+string(b))
+	return http.DefaultTransport.RoundTrip(r)
+}
+
+func TestCallersTokenStaysHere(t *testing.T) {
+	const callers = "callers-own-token-0123456789abcdef"
+	api := newRecorder(t)
+	src, err := rest.New(source.Env{}, rest.Config{URL: api.URL, OpenAPI: document(t, things), Headers: map[string]string{"X-Key": key}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	srv := tenon.New(tenon.Options{Logger: quiet, HTTP: tenon.HTTPOptions{Tokens: []tenon.Token{{Name: "ci", Token: callers}}}})
+	defer srv.Close()
+	srv.Add(src)
+	handler, err := srv.Handler()
+	if err != nil {
+		t.Fatal(err)
+	}
+	front := httptest.NewServer(handler)
+	defer front.Close()
+	transport := &mcp.StreamableClientTransport{Endpoint: front.URL + "/mcp", HTTPClient: &http.Client{Transport: bearer(callers)}}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer session.Close()
+
+	api.answer(401, "", "WWW-Authenticate", "Bearer")
+	result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "list"})
+	if err != nil || !result.IsError { // the API's 401 is not ours
+		t.Errorf("got %+v, %v", result, err)
+	}
+	got := api.take(1)[0]
+	equal(t, got.header.Get("X-Key"), key)
+	lacks(t, fmt.Sprint(got), callers, "Authorization")
+}
+
+func TestDeadlineReachesTheAPI(t *testing.T) {
+	c, api := declare(t, "\nslow: {description: Slow., write: true, timeout: 1s, request: {method: POST, path: /a}}")
+	dropped := make(chan struct{})
+	api.handle(func(_ http.ResponseWriter, r *http.Request) {
+		<-r.Context().Done()
+		close(dropped)
+	})
+	c.Call("slow", nil).Fails("did not finish in time", "The outcome is unknown")
+	<-dropped
+}
 
 func TestCredentialsStayWithTheirHost(t *testing.T) {
 	c, api := serve(t, things)

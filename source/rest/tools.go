@@ -94,4 +94,3 @@ func (c *catalog) subject() string {
 	}
 	return "the " + name
 }
-
