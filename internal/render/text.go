@@ -127,7 +127,7 @@ func (t *texter) list(name, list string) {
 		return
 	}
 	t.line(name, ":")
-	columns, place := tableColumns(list)
+	columns, place := TableColumns(list)
 	if columns == nil {
 		each(list, func(_, item string) { t.line(cell(item)) })
 		return
@@ -141,9 +141,9 @@ func (t *texter) list(name, list string) {
 	})
 }
 
-// tableColumns returns the keys of a list of objects, or nil if a table would
+// TableColumns returns the keys of a list of objects, or nil if a table would
 // be mostly gaps or would lose something.
-func tableColumns(list string) (columns []string, place map[string]int) {
+func TableColumns(list string) (columns []string, place map[string]int) {
 	place = map[string]int{}
 	var lastRow []int // for each column
 	rows, filled, tabular := 0, 0, true
