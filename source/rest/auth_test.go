@@ -32,7 +32,7 @@ func TestCallersTokenStaysHere(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	srv := tenon.New(tenon.Options{Logger: quiet, HTTP: tenon.HTTPOptions{Tokens: []tenon.Token{{Name: "ci", Token: callers}}}})
+	srv := tenon.New(tenon.Options{Logger: quiet, HTTP: tenon.HTTPOptions{Tokens: []tenon.Token{{Name: "ci", Secret: callers}}}})
 	defer srv.Close()
 	srv.Add(src)
 	handler, err := srv.Handler()
