@@ -23,7 +23,7 @@ var (
 )
 
 // LintResult judges one result of a tool.
-func LintResult(tool wire.Tool, r *wire.Result) []Finding {
+func LintResult(tool wire.Tool, r *wire.Result, ignore ...Ignore) []Finding {
 	var out findings
 	t := toolLint{tool, &out}
 	t.resultShape(r)
@@ -32,7 +32,7 @@ func LintResult(tool wire.Tool, r *wire.Result) []Finding {
 	leaked := t.leaks(r.Text()+"\n"+values, r.IsError)
 	t.halves(r, values, leaked)
 	t.failure(r)
-	return tidy(out, nil)
+	return tidy(out, ignore)
 }
 
 func (t toolLint) resultShape(r *wire.Result) {

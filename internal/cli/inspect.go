@@ -58,7 +58,7 @@ func (f *inspectFlags) run(cmd *cobra.Command, args []string) error {
 	}
 	opts.Lint = f.opts
 	if target.Own {
-		opts.Budget = f.budget
+		opts.Budgets = f.budgets
 	}
 	inspector, err := inspect.Listen(f.address, opts)
 	if err != nil {
@@ -82,14 +82,18 @@ func (f *inspectFlags) run(cmd *cobra.Command, args []string) error {
 	return inspector.Serve(ctx)
 }
 
-// budget loads the configuration, since a listing does not give a tool's budget.
-func (f *inspectFlags) budget(tool string) int {
+// budgets loads the configuration, since a listing does not give a tool's budget.
+func (f *inspectFlags) budgets(tools []string) map[string]int {
 	srv, err := loadServer(f.file, f.demo)
 	if err != nil {
-		return 0
+		return nil // the page shows the mistakes
 	}
 	defer srv.Close()
-	return srv.Budget(tool)
+	budgets := map[string]int{}
+	for _, tool := range tools {
+		budgets[tool] = srv.Budget(tool)
+	}
+	return budgets
 }
 
 // serverFlags name the same server to another command. A header's value is left

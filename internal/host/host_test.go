@@ -35,6 +35,7 @@ func TestResult(t *testing.T) {
 		{host: Codex(), result: both + `,"isError":true`, want: `{"n":"x"}`, loses: true},
 		{host: Codex(), result: text(x(13_000)), want: x(6000) + "…", loses: true},
 		{host: Gemini(), result: both, want: "<untrusted_context>\n3 matches", loses: true},
+		{host: Gemini(), result: `"_meta":{},"resultType":"complete","content":[],"isError":true`, want: `MCP tool reported an error: {"content":[],"isError":true}`, isError: true},
 		{host: Gemini(), tool: promise, result: text("a"), want: "Tool t has an output schema", isError: true, loses: true},
 	} {
 		tool := wire.ParseTool([]byte(`{"name":"t"` + strings.TrimSuffix(","+c.tool, ",") + "}"))

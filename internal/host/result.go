@@ -2,7 +2,10 @@ package host
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/wire"
 )
@@ -124,7 +127,9 @@ type geminiStyle struct{}
 func (geminiStyle) result(_ *Host, v *ResultView, call call) {
 	r, limit := call.result, call.limit
 	if r.IsError {
-		v.Text, v.IsError = "MCP tool reported an error: "+string(wire.Compact(r.Raw)), true
+		// A server adds these two under the newest revision, which Gemini CLI does not speak.
+		members := slices.DeleteFunc(wire.Members(gjson.ParseBytes(wire.Compact(r.Raw))), func(m wire.Member) bool { return m.Key == "_meta" || m.Key == "resultType" })
+		v.Text, v.IsError = "MCP tool reported an error: "+wire.Object(members), true
 		return
 	}
 	var parts []string

@@ -19,9 +19,11 @@ type catalog struct {
 	findings func() []check.Finding // worst first
 	finder   func() *check.Finder
 	views    func() []host.View // in the order of host.All
+	budgets  func() map[string]int
 }
 
-func newCatalog(l *wire.Listing, lint check.Options) *catalog {
+func newCatalog(l *wire.Listing, opts Options) *catalog {
+	lint := opts.Lint
 	return &catalog{
 		Listing:  l,
 		findings: sync.OnceValue(func() []check.Finding { return check.Lint(l, lint) }),
@@ -31,6 +33,12 @@ func newCatalog(l *wire.Listing, lint check.Options) *catalog {
 				views = append(views, h.View(lint.Server, l))
 			}
 			return views
+		}),
+		budgets: sync.OnceValue(func() map[string]int {
+			if opts.Budgets == nil {
+				return nil
+			}
+			return opts.Budgets(l.ToolNames())
 		}),
 	}
 }

@@ -86,7 +86,7 @@ func (in *Inspector) attend(ctx context.Context) error {
 			return err
 		}
 		listing.Server = server
-		in.publish(c, newCatalog(listing, in.opts.Lint))
+		in.publish(c, newCatalog(listing, in.opts))
 		select {
 		case <-stale:
 		case err := <-gone:
@@ -117,7 +117,9 @@ func (in *Inspector) publish(c *client.Client, cat *catalog) {
 // connection returns the client and what it last listed, or else why there is none.
 func (in *Inspector) connection() (*client.Client, *catalog, error) {
 	s := in.feed.now()
-	if s.conn == nil {
+	if s.Status.Phase == saved {
+		return nil, nil, errors.New("a saved listing has no server to ask")
+	} else if s.conn == nil {
 		return nil, nil, errors.New("the server is not running")
 	}
 	return s.conn, s.catalog, nil

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/tenon/tenon/internal/wire"
@@ -63,6 +64,10 @@ func (f *former) field(p wire.Param, depth int) field {
 	switch {
 	case f.isClosed(p):
 		out.Control, out.Choices = "choice", f.choices(p)
+	case slices.ContainsFunc(p.Enum, func(v gjson.Result) bool {
+		return (v.Type == gjson.String) != (only == "string") && v.Type != gjson.Null
+	}):
+		// A listed value is of another type than the free ones, as in "all" or a number.
 	case only == "boolean":
 		out.Control, out.Choices = "choice", []choice{{"true", "true"}, {"false", "false"}}
 	case only == "string":
@@ -84,7 +89,8 @@ func (f *former) field(p wire.Param, depth int) field {
 func (f *former) isClosed(p wire.Param) bool {
 	listed := func(s wire.Schema) bool { return s.Key("enum").Exists() || s.Key("const").Exists() }
 	open := func(s wire.Schema) bool {
-		return !listed(s) && slices.ContainsFunc(s.Types(), func(t string) bool { return t != "null" }) && !s.Key("oneOf").Exists() && !s.Key("anyOf").Exists()
+		narrowed := slices.ContainsFunc([]string{"$ref", "oneOf", "anyOf", "allOf"}, func(keyword string) bool { return s.Key(keyword).Exists() })
+		return !listed(s) && !narrowed && slices.ContainsFunc(s.Types(), func(t string) bool { return t != "null" })
 	}
 	return len(p.Enum) > 0 && (listed(p.Schema) || !slices.ContainsFunc(f.schema.Alternatives(p.Schema), open))
 }

@@ -28,8 +28,9 @@ type Options struct {
 	Flags []string
 	// File is the server's tenon.yaml, or "". Saving it starts a server that has stopped.
 	File string
-	// Budget, if set, returns a tool's budget in characters, or 0 if that is unknown.
-	Budget func(tool string) int
+	// Budgets, if set, returns the budgets that it knows of these tools, in characters.
+	// It is asked at most once for each listing.
+	Budgets func(tools []string) map[string]int
 }
 
 // An Inspector is the page's server.

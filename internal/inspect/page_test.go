@@ -129,6 +129,9 @@ func testResourcesAndPrompts(t *testing.T, browser context.Context) {
 	p.choose("db://users/{id}")
 	p.enter("id", "2"+kb.Enter)
 	p.see(".block", "Bob Tanaka")
+	p.focus(holding, ".result button", "JSON")
+	p.keys(kb.Enter)
+	p.see(".result .body", `"name": "Bob Tanaka"`)
 
 	p.press("Prompts")
 	p.enter("pr_url", "https://git.example/7")
@@ -282,7 +285,9 @@ func testLarge(t *testing.T, browser context.Context) {
 func testKeyboard(t *testing.T, browser context.Context) {
 	p := open(t, browser, launch(t, t.TempDir(), "--demo"))
 	p.see(".summary", "tokens")
-	p.keys("/fetch one user" + kb.ArrowDown)
+	p.keys("/")
+	p.until(`document.activeElement.matches(".search input")`)
+	p.enter(".search input", "fetch one user"+kb.ArrowDown) // chromedp types the slash as well
 	p.see("h1", "get_user")
 	p.keys("\t\t\t3")
 	p.do(chromedp.KeyEvent(kb.Enter, chromedp.KeyModifiers(chromedp.ModifierCtrl)))

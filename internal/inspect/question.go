@@ -31,7 +31,7 @@ func (in *Inspector) asker(life context.Context) func(context.Context, *mcp.Elic
 	return func(ctx context.Context, params *mcp.ElicitParams) (*mcp.ElicitResult, error) {
 		schema, _ := json.Marshal(params.RequestedSchema) // it came from JSON
 		q := &question{ID: rand.Text(), Message: params.Message, URL: params.URL, schema: wire.ParseSchema(schema), reply: make(chan *mcp.ElicitResult, 1)}
-		q.Fields = formOf(q.schema)
+		q.Fields = requiredFirst(formOf(q.schema))
 		in.feed.change(func(s *state) { s.Questions = append(slices.Clip(s.Questions), q) })
 		defer in.feed.change(func(s *state) {
 			s.Questions = slices.DeleteFunc(slices.Clone(s.Questions), func(other *question) bool { return other == q })
@@ -48,6 +48,12 @@ func (in *Inspector) asker(life context.Context) func(context.Context, *mcp.Elic
 			return nil, life.Err()
 		}
 	}
+}
+
+// requiredFirst orders a question's fields, whose own order the SDK does not keep.
+func requiredFirst(fields []field) []field {
+	required := slices.DeleteFunc(slices.Clone(fields), func(f field) bool { return !f.Required })
+	return append(required, slices.DeleteFunc(fields, func(f field) bool { return f.Required })...)
 }
 
 type answer struct {

@@ -27,6 +27,7 @@ type resultView struct {
 	Blocks     []block `json:"blocks,omitempty"`
 	Table      *table  `json:"table,omitempty"`
 	Structured string  `json:"structured,omitempty"`
+	LaidOut    string  `json:"laidOut,omitempty"` // the text, if it is JSON and there is no structured half
 	Raw        string  `json:"raw,omitempty"`
 
 	Command string `json:"command,omitempty"`
@@ -54,6 +55,11 @@ func viewOf(r *wire.Result, err error) *resultView {
 		Verdict: "OK", Failed: r.IsError, Length: max(host.Length(text), host.Length(string(r.Structured))),
 		Cut:        gjson.GetBytes(r.Structured, "truncated").Type == gjson.True,
 		Structured: readable(r.Structured), Raw: readable(r.Raw),
+	}
+	if r.Structured == nil {
+		if laidOut := readable([]byte(text)); laidOut != strings.TrimSpace(text) && laidOut != text {
+			v.LaidOut = laidOut
+		}
 	}
 	if r.IsError {
 		v.Verdict = "Tool error"
@@ -105,11 +111,10 @@ func hostResultOf(h *host.Host, v host.ResultView, limit int) hostResult {
 	return hostResult{v, h.Name, tokens.Count(v.Text), host.Length(v.Text), limit}
 }
 
-func (in *Inspector) reviewResult(s wire.Server, t wire.Tool, r *wire.Result) *review {
-	v := &review{Findings: check.LintResult(t, r)}
-	if in.opts.Budget != nil {
-		v.Budget = in.opts.Budget(t.Name)
-	}
+func (in *Inspector) reviewResult(c *catalog, t wire.Tool, r *wire.Result) *review {
+	v := &review{Findings: check.LintResult(t, r, in.opts.Lint.Ignore...), Budget: c.budgets()[t.Name]}
+	s := c.Server
+	s.Name = cmp.Or(in.opts.Lint.Server, s.Name)
 	for _, h := range host.All() {
 		v.Hosts = append(v.Hosts, hostResultOf(h, h.Result(s, t, r), h.ResultLimit(t)))
 	}

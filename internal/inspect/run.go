@@ -75,7 +75,7 @@ func (in *Inspector) run(w http.ResponseWriter, r *http.Request) {
 	case refused:
 		send(step{Review: reviewRefusal(refusal)})
 	case err == nil:
-		send(step{Review: in.reviewResult(cat.Server, tool, result)})
+		send(step{Review: in.reviewResult(cat, tool, result)})
 	}
 }
 

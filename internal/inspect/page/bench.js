@@ -10,8 +10,8 @@ import { runner } from "./runner.js";
 const verbs = { call: "Run", read: "Read", template: "Read", prompt: "Get" };
 
 const cautions = {
-  writes: "This tool changes things, for real.",
-  destructive: "This tool may delete or overwrite, for real.",
+  writes: "This tool makes real changes.",
+  destructive: "This tool may delete or overwrite real data.",
   "may write": "This tool does not say that it is read-only.",
 };
 

@@ -6,10 +6,10 @@ import { h } from "./dom.js";
 export const severityDot = (severity) =>
   ["error", "warning"].includes(severity) && h(`span.dot.${severity}`, { role: "img", ariaLabel: `has a lint ${severity}`, title: `Lint: ${severity}` });
 
-/** Returns a finding. The part of its path that its place on the page already says is left out. */
+/** Returns a finding, without its path if its place on the page says as much. Advice keeps its fix folded. */
 export const finding = (f, place = "") =>
-  h(`div.finding.${f.severity}`,
-    h("p", h("strong", f.rule), " ", f.path && f.path !== place && [h("code", f.path), " "], f.message),
+  h(`details.finding.${f.severity}`, { open: f.severity !== "advice" },
+    h("summary", h("strong", f.rule), " ", f.path && f.path !== place && [h("code", f.path), " "], f.message),
     h("p.faint", f.fix));
 
 /** Returns take(path), which hands out the findings at or under a path, each once. take() gives the rest. */

@@ -8,8 +8,8 @@ const sideBySide = (cards) => [h("div.heading", h("h2", "What each model gets"))
 const card = (name, facts, body, losses = []) =>
   h("section.card.host",
     h("header", h("h3", name), h("p.faint", facts)),
-    h("div.body", { tabIndex: 0, role: "region", ariaLabel: `What ${name} passes on` }, body),
-    h("ul.lost", losses.map((loss) => h("li", h("b", "Lost: "), loss))));
+    h("ul.lost", losses.map((loss) => h("li", h("b", "Lost: "), loss))),
+    h("div.body", { tabIndex: 0, role: "region", ariaLabel: `What ${name} passes on` }, body));
 
 export const hostResults = (hosts) =>
   sideBySide(hosts.map((host) => {
@@ -23,7 +23,7 @@ export const hostResults = (hosts) =>
 
 export const definitions = (tool) => [
   sideBySide(tool.hosts.map((host) => host.dropped
-    ? card(host.host, "The model never sees this tool.", h("p.pad.error", host.dropped))
+    ? card(host.host, "The model never sees this tool.", null, [host.dropped])
     : card(host.host, host.upFront, [h("p.pad.tool-name", host.name), h("p.pad.description", host.description), textView(host.schema ?? "")], host.lost))),
   h("details.card", h("summary", "As the server sent it"), textView(tool.definition)),
 ];

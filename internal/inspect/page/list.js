@@ -79,8 +79,8 @@ export function listView(view, noun) {
 }
 
 function row(view, item, most) {
-  const link = h("a.item", { href: href(view, item.name), tabIndex: -1, title: item.name },
-    h("span.name", h("span", item.name), severityDot(item.worst)));
+  const name = h(view === "resources" ? "span.uri" : "span", h("bdi", item.name));
+  const link = h("a.item", { href: href(view, item.name), tabIndex: -1, title: item.name }, h("span.name", name, severityDot(item.worst)));
   if (item.kind !== "call") {
     link.append(h("span.about", item.description || item.title || ""));
     return link;

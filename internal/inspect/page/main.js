@@ -77,7 +77,9 @@ addEventListener("hashchange", () => signIn().then(route));
 addEventListener("keydown", (event) => {
   if (event.key === "/" && !event.target.closest("input, textarea, select, dialog")) {
     event.preventDefault();
-    main.querySelector("input[type=search]")?.select();
+    const search = main.querySelector("input[type=search]");
+    search?.focus();
+    search?.select();
   } else if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     (document.querySelector("dialog[open] form") ?? main.querySelector("form"))?.requestSubmit();

@@ -29,6 +29,6 @@ function dialogOf({ id, message, url, fields }) {
       h("h2", "The server asks"),
       h("p.description", message),
       url && h("p.address", /^https?:\/\//i.test(url) ? h("a", { href: url, target: "_blank", rel: "noreferrer" }, url) : url),
-      form.element, note,
-      h("footer", button("button.quiet", "Dismiss", answer("cancel")), decline, h("button.primary", { type: "submit" }, "Accept"))));
+      form.element,
+      h("footer", note, button("button.quiet", "Dismiss", answer("cancel")), decline, h("button.primary", { type: "submit" }, "Accept"))));
 }

@@ -12,6 +12,7 @@ export function resultView(result, tab, chose) {
     Table: result.table && (() => tableView(result.table)),
     Content: (result.blocks || !result.structured) && (() => result.blocks?.map(blockView) ?? h("p.faint.pad", "The result is empty.")),
     Structured: result.structured && (() => textView(result.structured)),
+    JSON: result.laidOut && (() => textView(result.laidOut)),
     Raw: result.raw && (() => textView(result.raw)),
   }).filter(([, draw]) => draw);
   const names = panes.map(([name]) => name);
@@ -19,7 +20,7 @@ export function resultView(result, tab, chose) {
   const tabs = switcher(names, (name) => fill(body, panes[names.indexOf(name)][1]()), names.includes(tab) ? tab : names[0]);
   tabs.onclick = (event) => chose(event.target.textContent);
 
-  const size = h("span.size", result.raw && count(result.length, "character"));
+  const size = h("span.size", result.length > 0 && count(result.length, "character"));
   const reviewed = h("div.review");
   const element = h("div.result",
     h("div.facts", { role: "status" },

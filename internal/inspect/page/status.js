@@ -28,12 +28,12 @@ export function showStatus(status, listing) {
 }
 
 const problem = (title, advice, detail, action) =>
-  h("div.problem", h("div", h("p", h("strong", title), " ", advice), detail && h("pre", { tabIndex: 0 }, detail)), action);
+  h("div.problem", h("p", h("strong", title), " ", advice), action, detail && h("pre", { tabIndex: 0 }, detail));
 
 export function showListing(listing) {
   const name = listing.server.name || "Unnamed server";
   document.title = `${name} · tenon inspect`;
-  byID("server-name").textContent = name;
+  Object.assign(byID("server-name"), { textContent: name, title: name });
   const [tools, resources, prompts, server] = byID("views").querySelectorAll("small");
   fill(tools, number(listing.tools.length));
   fill(resources, number(listing.resources.length));
