@@ -132,6 +132,7 @@ func (g *gateway) prepare(options HTTPOptions) (*httpSettings, error) {
 func (g *gateway) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	x := &exchange{gateway: g, settings: g.settings.Load(), w: web.Pace(w, r), r: r}
 	defer g.reader.Release(&x.message)
+	defer x.w.Finish()
 	if g.leaving.Load() {
 		w.Header().Set("Connection", "close")
 	}
@@ -164,22 +165,22 @@ func (x *exchange) route() *web.Refusal {
 		return refusal
 	}
 	var serve func(*exchange) *web.Refusal
-	switch public := x.settings.site.Public; {
+	switch site := &x.settings.site; {
 	case x.r.Method == http.MethodOptions:
 		web.Preflight(x.w, x.r)
 		return nil
-	case path == "/mcp" || public != nil && path == public.Path:
+	case path == "/mcp" || site.Public != nil && path == site.Public.Path:
 		serve = (*exchange).serveMCP
-	case path == "/sse" && x.settings.SSE:
+	case x.settings.SSE && (path == "/sse" || path == site.Beside("sse")):
 		serve = (*exchange).serveEvents
-	case path == "/messages" && x.settings.SSE:
+	case x.settings.SSE && (path == "/messages" || path == site.Beside("messages")):
 		serve = (*exchange).serveMessage
 	case path == "/metrics":
 		serve = (*exchange).serveMetrics
 	case strings.HasPrefix(path+"/", metadataPath+"/") && !x.settings.open:
 		return x.serveMetadata()
 	default:
-		return web.Refuse(http.StatusNotFound, "Nothing is served at this path. The MCP endpoint is %s, over Streamable HTTP.", x.settings.site.Endpoint(x.r))
+		return web.Refuse(http.StatusNotFound, "Nothing is served at this path. The MCP endpoint is %s, over Streamable HTTP.", site.Endpoint(x.r))
 	}
 	if refusal := x.authenticate(); refusal != nil {
 		return refusal

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"net/http"
-	"path"
 	"sync"
 	"time"
 
@@ -241,9 +240,8 @@ func (x *exchange) serveEvents() *web.Refusal {
 	if x.r.Method != http.MethodGet {
 		return web.WrongMethod(x.w, "GET")
 	}
-	messages := path.Join(path.Dir(x.settings.site.Endpoint(x.r).Path), "messages")
 	return x.stream(func(closing context.Context) {
-		x.sse.Serve(x.w, x.r, x.server.sdk, x.caller.identity(), messages, closing.Done())
+		x.sse.Serve(x.w, x.r, x.server.sdk, x.caller.identity(), x.settings.site.Beside("messages"), closing.Done())
 	})
 }
 

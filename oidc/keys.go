@@ -134,14 +134,20 @@ func fetchKeys(ctx context.Context, client *http.Client, issuer string) ([]jose.
 	return keys, nil
 }
 
-var errInsecure = errors.New("the issuer's keys must be served over https")
+// secureOnly refuses each unencrypted hop, since whoever alters one redirect chooses the keys.
+type secureOnly struct{ next http.RoundTripper }
+
+func (s secureOnly) RoundTrip(req *http.Request) (*http.Response, error) {
+	if !isSecure(req.URL) {
+		return nil, errors.New("the issuer's keys must be served over https")
+	}
+	return s.next.RoundTrip(req)
+}
 
 func getJSON(ctx context.Context, client *http.Client, address string, into any) error {
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return err
-	} else if !isSecure(req.URL) {
-		return fmt.Errorf("%q: %w", address, errInsecure)
 	}
 	reply, err := client.Do(req)
 	if err != nil {
@@ -150,8 +156,6 @@ func getJSON(ctx context.Context, client *http.Client, address string, into any)
 	defer reply.Body.Close()
 	if reply.StatusCode != http.StatusOK {
 		return fmt.Errorf("%s: %s", address, reply.Status)
-	} else if reply.Request != nil && !isSecure(reply.Request.URL) {
-		return fmt.Errorf("%s redirects: %w", address, errInsecure)
 	}
 	if err := json.NewDecoder(io.LimitReader(reply.Body, maxDocument)).Decode(into); err != nil {
 		return fmt.Errorf("%s: %w", address, err)

@@ -41,6 +41,7 @@ type Config struct {
 	Audience   string   `json:"audience,omitzero" desc:"What a token's aud must hold; default public_url"`
 	Scopes     []string `json:"scopes,omitzero" desc:"The scopes that clients should ask the issuer for; default all that the server uses"`
 	ScopeClaim string   `json:"scope_claim,omitzero" desc:"A claim, such as roles or groups, to read scopes from in place of scope and scp"`
+	IDTokens   bool     `json:"id_tokens,omitzero" desc:"Also accepts ID tokens for this audience, for an issuer such as Dex, whose access tokens look the same"`
 }
 
 // A Verifier is a [tenon.Verifier] for JWTs. It is safe for concurrent use.
@@ -73,7 +74,9 @@ func New(config Config) (*Verifier, error) {
 	}
 	v := &Verifier{config: config, verdicts: map[[sha256.Size]byte]verdict{}}
 	v.keys.fetch = func(ctx context.Context) ([]jose.JSONWebKey, error) {
-		return fetchKeys(ctx, cmp.Or(v.Client, http.DefaultClient), config.Issuer)
+		client := *cmp.Or(v.Client, http.DefaultClient)
+		client.Transport = secureOnly{cmp.Or(client.Transport, http.DefaultTransport)}
+		return fetchKeys(ctx, &client, config.Issuer)
 	}
 	return v, nil
 }
@@ -151,8 +154,8 @@ func (v *Verifier) checkClaims(registered jwt.Claims, claims map[string]any) err
 		return invalid("it has expired")
 	case now.Add(clockSkew).Before(registered.NotBefore.Time()):
 		return invalid("its time has not begun")
-	case claims["at_hash"] != nil || claims["token_use"] == "id" || claims["typ"] == "ID":
-		return invalid("it is an ID token; send the access token")
+	case !v.config.IDTokens && (claims["at_hash"] != nil || claims["token_use"] == "id" || claims["typ"] == "ID"):
+		return invalid("it is an ID token; send the access token or, if this issuer's look the same, set http.auth.oidc.id_tokens")
 	case subject(claims) == "":
 		return invalid("it has no subject")
 	}

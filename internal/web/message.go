@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -101,59 +102,60 @@ func (m *Message) parse() *Refusal {
 	case m.Body[0] == '[':
 		return invalid(http.StatusBadRequest, "batches are not supported; send one message in each request")
 	}
-	var version, id, method, params gjson.Result
-	answers, repeated := false, false
-	gjson.ParseBytes(m.Body).ForEach(func(key, value gjson.Result) bool {
-		var member *gjson.Result
-		switch key.Str {
-		case "jsonrpc":
-			member = &version
-		case "id":
-			member = &id
-		case "method":
-			member = &method
-		case "params":
-			member = &params
-		default:
-			answers = answers || key.Str == "result" || key.Str == "error"
-			return true
-		}
-		// Parsers differ on which of two members counts, and the limits depend on it.
-		repeated, *member = repeated || member.Exists(), value
-		return true
-	})
+	var version, id, method, params, result, failure gjson.Result
+	if refusal := pick(gjson.ParseBytes(m.Body), member{"jsonrpc", &version}, member{"id", &id}, member{"method", &method},
+		member{"params", &params}, member{"result", &result}, member{"error", &failure}); refusal != nil {
+		return refusal
+	}
+	answers := result.Exists() || failure.Exists()
 	if id.Type == gjson.String || id.Type == gjson.Number {
 		m.ID = id.Raw
 	} else if id.Exists() && !answers {
 		return invalid(http.StatusBadRequest, "the id must be a string or an integer")
 	}
-	if m.Method = method.Str; repeated || version.Str != "2.0" || m.Method == "" && !answers {
-		return invalid(http.StatusBadRequest, `a request needs one "jsonrpc":"2.0" and one "method"`)
+	if m.Method = method.Str; version.Str != "2.0" || m.Method == "" && !answers {
+		return invalid(http.StatusBadRequest, `a request needs "jsonrpc":"2.0" and a "method"`)
 	}
-	params.ForEach(m.noteParam)
+	return m.parseParams(params)
+}
+
+func (m *Message) parseParams(params gjson.Result) *Refusal {
+	var name, uri, ref, arguments, meta gjson.Result
+	if refusal := pick(params, member{"name", &name}, member{"uri", &uri}, member{"ref", &ref}, member{"arguments", &arguments}, member{"_meta", &meta}); refusal != nil {
+		return refusal
+	}
+	switch m.Method {
+	case "tools/call":
+		m.Tool, m.Arguments = name.Str, arguments.Raw
+	case "prompts/get":
+		m.Prompt = name.Str
+	case "resources/read":
+		m.Resource = uri.Str
+	case "completion/complete":
+		m.Prompt, m.Resource = ref.Get("name").Str, ref.Get("uri").Str
+	}
+	m.Watched = strings.Contains(meta.Raw, "progressToken") || strings.Contains(meta.Raw, "logLevel")
 	return nil
 }
 
-func (m *Message) noteParam(key, value gjson.Result) bool {
-	switch key.Str {
-	case "name":
-		if m.Method == "tools/call" {
-			m.Tool = value.Str
-		} else if m.Method == "prompts/get" {
-			m.Prompt = value.Str
+type member struct {
+	key   string
+	value *gjson.Result
+}
+
+// pick finds members of an object in one pass. It refuses one that is there twice:
+// parsers differ on which counts, and a proxy's rules or the limits may depend on it.
+func pick(object gjson.Result, members ...member) (refusal *Refusal) {
+	object.ForEach(func(key, value gjson.Result) bool {
+		for _, m := range members {
+			if m.key != key.Str {
+				continue
+			} else if m.value.Exists() {
+				refusal = invalid(http.StatusBadRequest, strconv.Quote(key.Str)+" is given twice")
+			}
+			*m.value = value
 		}
-	case "uri":
-		if m.Method == "resources/read" {
-			m.Resource = value.Str
-		}
-	case "ref":
-		if m.Method == "completion/complete" {
-			m.Prompt, m.Resource = value.Get("name").Str, value.Get("uri").Str
-		}
-	case "arguments":
-		m.Arguments = value.Raw
-	case "_meta":
-		m.Watched = strings.Contains(value.Raw, "progressToken") || strings.Contains(value.Raw, "logLevel")
-	}
-	return true
+		return refusal == nil
+	})
+	return refusal
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 )
@@ -115,6 +116,14 @@ func (s *Site) Endpoint(r *http.Request) *url.URL {
 		return &url.URL{Scheme: "https", Host: r.Host, Path: "/mcp"}
 	}
 	return &url.URL{Scheme: "http", Host: r.Host, Path: "/mcp"}
+}
+
+// Beside returns the path that clients see for a neighbour of the MCP endpoint.
+func (s *Site) Beside(name string) string {
+	if s.Public == nil {
+		return "/" + name
+	}
+	return path.Join(path.Dir(s.Public.Path), name)
 }
 
 // Preflight answers a browser's question before a request, which carries no token.

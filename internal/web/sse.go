@@ -6,10 +6,14 @@ import (
 	"io"
 	"net/http"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
+
+// maxPending bounds the requests that one session has not answered yet.
+const maxPending = 2048
 
 // SSE is the deprecated HTTP+SSE transport. The SDK's own handler neither binds
 // a session to its caller nor tells a handler who sent each message. The zero value is ready.
@@ -59,6 +63,9 @@ func (t *SSE) Post(w http.ResponseWriter, r *http.Request, m *Message, owner str
 	if !ok {
 		return UnknownSession()
 	}
+	if m.Method == "subscriptions/listen" { // it has no end, so neither would a closing session
+		return invalid(http.StatusBadRequest, "subscriptions/listen needs Streamable HTTP; this transport sends notifications unasked")
+	}
 	s := found.(*sseSession)
 	msg, err := jsonrpc.DecodeMessage(m.Body)
 	if err != nil {
@@ -101,6 +108,8 @@ func (s *sseSession) expect(id jsonrpc.ID, done func()) *Refusal {
 		return UnknownSession()
 	} else if s.pending[id] != nil {
 		return invalid(http.StatusBadRequest, "a request with this id is already in flight")
+	} else if len(s.pending) >= maxPending {
+		return Refuse(http.StatusTooManyRequests, "This session has %d unanswered requests, which is the limit; this one did not run.", maxPending).retry(time.Second)
 	}
 	s.pending[id] = done
 	return nil

@@ -56,6 +56,9 @@ func (w *Writer) Flush() {
 	}
 }
 
+// Finish puts a deadline on what net/http writes after the handler has returned.
+func (w *Writer) Finish() { w.deadline(time.Now().Add(Patience)) }
+
 func (w *Writer) deadline(t time.Time) { _ = w.control.SetWriteDeadline(t) }
 
 // KeepAlive sends a comment on a stream of events that has begun, so that proxies leave it open.
