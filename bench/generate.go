@@ -112,5 +112,7 @@ func (b *bench) generateServer(ctx context.Context, w *workload, n int) error {
 	}
 	w.vars["things"] = w.path("users.db") + " " + w.path("runbooks") + " " + w.path("services.json")
 	w.vars["tenon"] = b.program("tenon")
-	return w.write("tenon.yaml", strings.Replace(string(yaml), "\ntools:\n", tools, 1))
+	return errors.Join(
+		os.Mkdir(w.path("home"), 0o755),
+		w.write("tenon.yaml", strings.Replace(string(yaml), "\ntools:\n", tools, 1)))
 }
