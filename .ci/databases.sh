@@ -10,6 +10,7 @@
 # servers on free loopback ports in a scratch folder, and exports
 # TENON_TEST_POSTGRES and TENON_TEST_MYSQL, each a superuser's URL, and
 # TENON_TEST_CA, the file that vouches for both servers' TLS certificate.
+# From then on, a test that lacks one of them fails instead of skipping.
 # stop_databases ends those two servers and removes the folder.
 
 start_databases() {

@@ -248,10 +248,7 @@ func TestLeastPrivilegedRole(t *testing.T) {
 
 func TestTLS(t *testing.T) {
 	each(t, func(db *scratch) {
-		ca := os.Getenv("TENON_TEST_CA")
-		if ca == "" {
-			db.Skip("TENON_TEST_CA is not set")
-		}
+		ca := need(db, "TENON_TEST_CA")
 		connect := func(query string) *tenontest.Result {
 			c := db.serve(options{Env: source.Env{Dir: filepath.Dir(ca)}, Config: database.Config{URL: db.url + "?" + query}})
 			return c.query(db.pick("", "SELECT version FROM pg_stat_ssl WHERE pid = pg_backend_pid()", "SHOW STATUS LIKE 'Ssl_version'"))

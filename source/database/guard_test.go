@@ -90,7 +90,8 @@ func TestSideEffectsAreRefused(t *testing.T) {
 		case pg:
 			other := db.value("SELECT pg_backend_pid()")
 			statements = []string{"COPY orders TO '" + dir + "/c'", "SET search_path = ''", "DO $$BEGIN END$$", "LOCK orders", "LISTEN x",
-				"PREPARE p AS SELECT 1", "CREATE ROLE " + db.name, "ALTER SYSTEM RESET work_mem", "UPDATE pg_class SET relname = relname WHERE false"}
+				"PREPARE p AS SELECT 1", "CREATE ROLE " + db.name, "ALTER SYSTEM RESET work_mem", "UPDATE pg_class SET relname = relname WHERE false",
+				"WITH x AS (UPDATE pg_settings SET setting = NULL WHERE name = 'transaction_read_only') SELECT 1"}
 			expressions = []string{"pg_read_file('" + dir + "/x')", `pg_catalog."pg_ls_dir"('` + dir + `')`, "('" + dir + "'::text).pg_ls_dir",
 				`U&"pg_ls_di\0072"('` + dir + `')`, "lo_import('" + dir + "/x')", "pg_terminate_backend(" + other + ")", "pg_advisory_lock(1)",
 				"set_config('search_path', '', false)", "query_to_xml('SELECT 1', true, true, '')", "table_to_xml('orders', true, true, '')",
@@ -127,6 +128,41 @@ func TestStoredCodeIsFollowed(t *testing.T) {
 		db.wantRows(c.query("SELECT * FROM grabbing"), `[[1]]`)
 		db.eventually("the lock is released", func() bool { return db.value("SELECT "+lock) == "1" })
 	}, pg, my)
+}
+
+func TestStoredCodeCannotLeaveReadOnlyMode(t *testing.T) {
+	each(t, func(db *scratch) {
+		db.exec("CREATE TABLE log (a INT)" + db.pick("", "", " ENGINE=MyISAM")) // which no rollback would mend
+		if db.engine == pg {
+			db.exec("CREATE SEQUENCE s",
+				"CREATE FUNCTION unlock_it() RETURNS int LANGUAGE plpgsql AS $$BEGIN RESET transaction_read_only; RETURN 1; END$$",
+				"CREATE FUNCTION write_it() RETURNS bigint LANGUAGE sql AS 'SELECT setval(''s'', 50)'")
+		} else {
+			db.exec("CREATE FUNCTION unlock_it() RETURNS int DETERMINISTIC BEGIN SET SESSION TRANSACTION READ WRITE; RETURN 1; END",
+				"CREATE FUNCTION write_it() RETURNS int DETERMINISTIC BEGIN INSERT INTO log VALUES (1); RETURN 1; END")
+		}
+		c := db.serve(options{})
+		c.query("SELECT unlock_it(), write_it()").Fails()
+		c.query("SELECT unlock_it()")
+		c.query("SELECT write_it()").Fails("read-only")
+		if got := db.value(db.pick("", "SELECT last_value - 1 FROM s", "SELECT count(*) FROM log")); got != "0" {
+			db.Errorf("a read wrote: %s", got)
+		}
+	}, pg, my)
+}
+
+func TestNamesOfTheServersOwnViewsAreFree(t *testing.T) {
+	each(t, func(db *scratch) {
+		db.exec("CREATE TABLE user (session INT, metrics INT)", "INSERT INTO user VALUES (1, 2)")
+		c := db.serve(options{})
+		db.wantRows(c.query("SELECT session, user.metrics FROM user"), `[[1,2]]`)
+		c.query("SELECT user()").OK()
+		c.query("SELECT * FROM mysql.user").Fails(barred)
+		if db.isMariaDB() { // where user is a view of the accounts
+			server, _, _ := strings.Cut(db.url, db.name)
+			db.serve(options{Config: database.Config{URL: server + "mysql"}}).query("SELECT * FROM user").Fails(barred)
+		}
+	}, my)
 }
 
 func TestNothingCarriesOver(t *testing.T) {

@@ -34,6 +34,19 @@ const (
 
 func variable(engine string) string { return "TENON_TEST_" + strings.ToUpper(engine) }
 
+// need returns a variable that .ci/databases.sh sets. Without it the test is
+// skipped, unless that script has run: then nothing may be skipped.
+func need(t testing.TB, name string) string {
+	t.Helper()
+	value := os.Getenv(name)
+	if value == "" && os.Getenv("TENON_TEST_DATABASES") != "" {
+		t.Fatalf("the test databases were started, but %s is not set", name)
+	} else if value == "" {
+		t.Skipf("%s is not set", name)
+	}
+	return value
+}
+
 func TestMain(m *testing.M) {
 	for _, engine := range []string{pg, my} {
 		if os.Getenv(variable(engine)) == "" {
@@ -71,10 +84,7 @@ func newScratch(t testing.TB, engine string) *scratch {
 		db.exec("PRAGMA user_version = 0")
 		return db
 	}
-	if os.Getenv(variable(engine)) == "" {
-		t.Skipf("%s is not set", variable(engine))
-	}
-	u, err := url.Parse(os.Getenv(variable(engine)))
+	u, err := url.Parse(need(t, variable(engine)))
 	db.must(err)
 	connect := func() {
 		if password, _ := u.User.Password(); engine == my {

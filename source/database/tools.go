@@ -11,11 +11,11 @@ import (
 )
 
 type queryInput struct {
-	SQL string `json:"sql" desc:"One SELECT, WITH or EXPLAIN statement" minLength:"1"`
+	SQL string `json:"sql" desc:"One SELECT, WITH or EXPLAIN statement"`
 }
 
 type statementInput struct {
-	SQL string `json:"sql" desc:"One INSERT, UPDATE or DELETE, or a statement that defines a table, index or view" minLength:"1"`
+	SQL string `json:"sql" desc:"One INSERT, UPDATE or DELETE, or a statement that defines a table, index or view"`
 }
 
 func (d *database) tools() []tenon.Tool {

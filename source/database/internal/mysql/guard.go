@@ -11,8 +11,9 @@ import (
 
 // The uses of a name.
 const (
-	asRoutine  = "routine"
-	asRelation = "relation"
+	asRoutine     = "routine"
+	asRelation    = "relation"
+	asSysRelation = "sys" // a relation that is qualified with the schema sys
 )
 
 // check applies the guard. A session that may be left dirty is not used again.
@@ -38,7 +39,11 @@ func (c *conn) scan(tokens sqltext.Tokens, stored bool) (refs []engine.Ref, barr
 		if name == "" {
 			continue
 		}
-		refs = append(refs, engine.Ref{Use: asRelation, Name: name})
+		use := asRelation
+		if tokens.At(i-1).Is(".") && strings.EqualFold(tokens.At(i-2).Name(), "sys") {
+			use = asSysRelation
+		}
+		refs = append(refs, engine.Ref{Use: use, Name: name})
 		if !tokens.At(i+1).Is("(") && !tokens.At(i-1).Is("call") && !tokens.At(i-3).Is("call") {
 			continue
 		}
@@ -134,11 +139,15 @@ func reachesOut(function string) bool {
 // define finds views, routines and loadable functions. The server hides a body
 // from a user who was only granted its use; such a grant is taken at its word.
 func (c *conn) define(ctx context.Context, refs []engine.Ref) (definitions []engine.Definition, err error) {
+	const views = "SELECT 'view', table_name, view_definition, 0 FROM information_schema.views WHERE "
 	for _, q := range []struct {
 		use, sql string
 		optional bool // only a privileged user may ask
 	}{
-		{asRelation, "SELECT 'view', table_name, view_definition, 0 FROM information_schema.views WHERE table_schema <> 'information_schema' AND LOWER(table_name)", false},
+		// The server's own views have everyday names, such as user and session,
+		// which mean them only in the current schema or after their schema's name.
+		{asRelation, views + "(table_schema NOT IN ('information_schema', 'mysql', 'sys') OR table_schema = DATABASE()) AND LOWER(table_name)", false},
+		{asSysRelation, views + "LOWER(table_name)", false},
 		{asRoutine, "SELECT 'function', routine_name, COALESCE(routine_definition, ' '), routine_body <> 'SQL' FROM information_schema.routines WHERE routine_name", false},
 		{asRoutine, "SELECT 'function', name, '', 1 FROM mysql.func WHERE LOWER(name)", true},
 	} {

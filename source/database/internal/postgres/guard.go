@@ -76,7 +76,7 @@ func (c *conn) check(ctx context.Context, s engine.Statement) (dirty bool, err e
 }
 
 func (c *conn) scan(tokens sqltext.Tokens, stored bool) (refs []engine.Ref, barred string) {
-	relation := asRelation
+	relation, updates := asRelation, tokens.Has("update")
 	if c.write && !stored {
 		relation = asTarget
 	}
@@ -85,6 +85,12 @@ func (c *conn) scan(tokens sqltext.Tokens, stored bool) (refs []engine.Ref, barr
 		switch {
 		case t.Kind == sqltext.Opaque:
 			return nil, `A name written as U&"..."`
+		// Before release 16, resetting this makes a read-only transaction writable,
+		// and no rollback undoes what that does to a sequence.
+		case stored && name == "transaction_read_only":
+			return nil, "Setting transaction_read_only"
+		case name == "pg_settings" && updates: // its rule calls set_config
+			return nil, "An UPDATE with pg_settings"
 		case stored && t.Is("execute") && !before.Is("."):
 			return nil, "EXECUTE"
 		case stored && t.Is("copy", "lock", "load", "listen", "notify", "do", "alter", "grant", "checkpoint") &&
