@@ -111,7 +111,7 @@ func TestGoodPathsWork(t *testing.T) {
 
 func TestSecretsAndNoiseAreOutOfReach(t *testing.T) {
 	byName := []string{".env", "app/.env.local", ".git/config", "node_modules/a/readme.md", "tls/server.key", "id_ed25519",
-		"tenon.yaml", "my-server.yml", ".mcp.json", ".claude/settings.json", "build/out.md", "drafts/plan.md", "app/debug.LOG"}
+		"tenon.yaml", "tenon.schema.json", "my-server.yml", ".mcp.json", ".claude/settings.json", "build/out.md", "drafts/plan.md", "app/debug.LOG"}
 	byContent := tree{"tool": "\x7fELF\x00\x00 secret", "deploy": "-----BEGIN OPENSSH PRIVATE KEY-----\nsecret"}
 	content := tree{"open.md": "open secret", ".gitignore": "build/\n", "alias.md": "-> .env"}
 	for _, path := range byName {

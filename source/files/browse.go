@@ -3,6 +3,7 @@ package files
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
 
 	"github.com/tenon/tenon"
@@ -22,7 +23,7 @@ func shown(e folder.Entry) string {
 }
 
 type listArgs struct {
-	Path string `json:"path,omitzero" desc:"A directory, relative to the folder. Omit for the top"`
+	Path string `json:"path,omitzero" desc:"Relative to the folder. Omit for the top"`
 }
 
 func (f *files) listTool() tenon.Tool {
@@ -78,14 +79,17 @@ func (f *files) find(ctx context.Context, args findArgs) (paths tenon.List[strin
 			yield("", f.explain(ctx, err))
 		}
 	}
+	if !strings.ContainsAny(args.Pattern, "*/") {
+		paths = orRemark(ctx, paths, fmt.Sprintf("No whole name matches. For part of a name, pass *%.100s*", args.Pattern))
+	}
 	return paths, nil
 }
 
 type grepArgs struct {
-	Pattern    string `json:"pattern" desc:"A regular expression (RE2), matched within a line"`
+	Pattern    string `json:"pattern" desc:"An RE2 regex, matched within a line"`
 	Path       string `json:"path,omitzero" desc:"Only this file or directory"`
 	Glob       string `json:"glob,omitzero" desc:"Only such files, e.g. *.md"`
-	Context    int    `json:"context,omitzero" desc:"Lines to add on each side" minimum:"0" maximum:"20"`
+	Context    int    `json:"context,omitzero" desc:"Lines on each side" minimum:"0" maximum:"20"`
 	IgnoreCase bool   `json:"ignore_case,omitzero" desc:"Match any letter case"`
 }
 
@@ -114,7 +118,7 @@ func (m match) Text() string {
 func (f *files) grepTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "grep_files", ReadOnly: true, ListName: "matches",
-		Description: "Find every line that matches exact text or a regex in {folder}, with its path and number." +
+		Description: "Find every line that matches a word or regex in {folder}, with its path and number." +
 			f.see("For a topic or question, use %s.", "search_docs"),
 	}, f.grep)
 }
@@ -123,6 +127,9 @@ func (f *files) grep(ctx context.Context, args grepArgs) (matches tenon.List[mat
 	search := grep.Search{Path: args.Path, Context: args.Context}
 	if search.Pattern, err = grep.Compile(args.Pattern, args.IgnoreCase); err == nil && args.Glob != "" {
 		search.Glob, err = f.folder.Glob(args.Glob)
+	}
+	if err != nil {
+		return matches, err
 	}
 	matches.Items = func(yield func(match, error) bool) {
 		for m, err := range search.In(ctx, f.folder) {
@@ -134,5 +141,9 @@ func (f *files) grep(ctx context.Context, args grepArgs) (matches tenon.List[mat
 			}
 		}
 	}
-	return matches, err
+	// Text such as f(x) or $5 is a valid expression that does not match itself.
+	if strings.ContainsAny(args.Pattern, "()[]$+?") && !strings.ContainsAny(args.Pattern, `\|`) {
+		matches = orRemark(ctx, matches, fmt.Sprintf("No line matches the regex. For that very text, pass %.200s", regexp.QuoteMeta(args.Pattern)))
+	}
+	return matches, nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/textfile"
+	"github.com/tenon/tenon/internal/wire"
 	"github.com/tenon/tenon/source/files/internal/folder"
 )
 
@@ -22,17 +23,17 @@ const (
 )
 
 type readArgs struct {
-	Path   string `json:"path" desc:"Relative to the folder, e.g. guides/setup.md"`
-	Offset int    `json:"offset,omitzero" desc:"The line to start at; the first is 1"`
-	Limit  int    `json:"limit,omitzero" desc:"Most lines to return"`
+	Path   string `json:"path" desc:"Relative to the folder"`
+	Offset int    `json:"offset,omitzero" desc:"The first line, from 1"`
+	Limit  int    `json:"limit,omitzero" desc:"Most lines"`
 	Column int    `json:"column,omitzero" desc:"Where to go on in a line that was cut"`
 }
 
 func (f *files) readTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "read_file", ReadOnly: true,
-		Description: "Read a text file or view an image in {folder}. The first line gives its size. " +
-			"A long file is cut, so ask for the lines that a search found.",
+		Description: "Read a text file or view an image in {folder}; returns its size, then its text. " +
+			"For a long file, ask for the lines that a search found.",
 	}, f.read)
 }
 
@@ -56,7 +57,7 @@ func (f *files) read(ctx context.Context, args readArgs) (any, error) {
 	header := fmt.Sprintf("%s (%s)", inLine(file.Path), size)
 	switch err := lines.seek(first, args.Column); {
 	case err == io.EOF && first > 1:
-		return nil, tenon.Errorf("offset %d is past the end: %q has %d lines.", first, file.Path, lines.line-1)
+		return nil, tenon.Errorf("offset %d is past the end: %q has %s.", first, file.Path, wire.Count(lines.line-1, "line"))
 	case err != nil && err != io.EOF:
 		return nil, err
 	case first > 1:
@@ -92,7 +93,7 @@ func measure(file *folder.File) (text io.Reader, size string, err error) {
 	if len(data) > 0 && data[len(data)-1] != '\n' {
 		lines++
 	}
-	if size += fmt.Sprint(", ", lines, " lines"); !utf8.Valid(data) {
+	if size += ", " + wire.Count(lines, "line"); !utf8.Valid(data) {
 		size += "; some bytes are not UTF-8, and show as \ufffd"
 	}
 	return bytes.NewReader(data), size, err
@@ -110,7 +111,7 @@ func image(file *folder.File) (tenon.Content, error) {
 }
 
 type countArgs struct {
-	Path string `json:"path" desc:"A text file, relative to the folder"`
+	Path string `json:"path" desc:"Relative to the folder"`
 }
 
 type counts struct {

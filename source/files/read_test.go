@@ -128,6 +128,15 @@ func TestGrep(t *testing.T) {
 	s.Call("grep_files", args{"pattern": "f(x"}).Fails("missing closing )")
 }
 
+func TestAnEmptyResultNamesThePatternThatWasMeant(t *testing.T) {
+	s := writable(t, tree{"hosts.md": "f(x) costs $5\n", "sub/hosts.md": "fx\nfx\n"})
+	s.Call("grep_files", args{"pattern": "f(x) costs $5"}).OK(`pass f\(x\) costs \$5`)
+	s.lists("grep_files", args{"pattern": `f\(x\) costs \$5`}, "hosts.md")
+	s.lists("grep_files", args{"pattern": "f(x)"}, "sub/hosts.md", "sub/hosts.md")
+	s.Call("find_files", args{"pattern": "hosts"}).OK("pass *hosts*")
+	s.lists("find_files", args{"pattern": "hosts.md"}, "hosts.md", "sub/hosts.md")
+}
+
 func TestPagesOfGrepHoldEveryMatchOnce(t *testing.T) {
 	content, want := tree{}, []string{}
 	for i := range 100 {

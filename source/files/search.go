@@ -6,11 +6,12 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/source/files/internal/docs"
 )
 
 type searchDocsArgs struct {
-	Query string `json:"query" desc:"Keywords or a question, e.g. roll back a deploy"`
-	Limit int    `json:"limit,omitzero" desc:"Most passages to return" default:"5" minimum:"1" maximum:"100"`
+	Query string `json:"query" desc:"Keywords or a question"`
+	Limit int    `json:"limit,omitzero" desc:"Most passages" default:"5" minimum:"1" maximum:"100"`
 }
 
 type hit struct {
@@ -21,29 +22,26 @@ type hit struct {
 	Snippet string `json:"snippet"`
 }
 
-type hits struct {
-	Results []hit  `json:"results"`
-	Note    string `json:"note,omitzero"`
-}
-
 func (f *files) searchDocsTool() tenon.Tool {
 	return tool(f, tenon.Tool{
-		Name: "search_docs", ReadOnly: true,
-		Description: "Search the documents in {folder} for a topic or question; start here. Returns the best passages, with snippets." +
-			f.see("To read one whole, give %s its line as offset and its lines as limit.", "read_file"),
+		Name: "search_docs", ReadOnly: true, ListName: "results",
+		Description: "Search the documents in {folder} for a topic or question; start here. Returns the best passages' snippets." +
+			f.see("To read one, use %s with offset=line and limit=lines.", "read_file"),
 	}, f.searchDocs)
 }
 
-func (f *files) searchDocs(ctx context.Context, args searchDocsArgs) (hits, error) {
-	passages, skipped, err := f.index.Passages(ctx, args.Query, args.Limit)
-	found := hits{Note: incomplete(skipped)}
-	for _, p := range passages {
-		found.Results = append(found.Results, hit{p.Path, p.Heading, int32(p.Line), int32(p.Lines), p.Snippet})
+func (f *files) searchDocs(ctx context.Context, args searchDocsArgs) (tenon.List[hit], error) {
+	passages, skipped, err := f.index.Passages(ctx, args.Query)
+	if err != nil {
+		return tenon.List[hit]{}, err
 	}
-	if len(passages) == 0 {
-		found.Note = strings.TrimSpace("No passage has any of these words; try others." + f.see("For part of a word, use %s.", "grep_files") + " " + found.Note)
-	}
-	return found, err
+	found := tenon.List[hit]{Limit: args.Limit, Fields: remark{incomplete(skipped)}, Items: func(yield func(hit, error) bool) {
+		passages(func(p docs.Hit) bool {
+			return yield(hit{p.Path, p.Heading, int32(p.Line), int32(p.Lines), p.Snippet}, nil)
+		})
+	}}
+	none := "No passage has any of these words; try others." + f.see("For part of a word, use %s.", "grep_files")
+	return orRemark(ctx, found, strings.TrimSpace(none+" "+incomplete(skipped))), nil
 }
 
 // incomplete says which paths a search left out, if any.

@@ -27,6 +27,13 @@ func TestAHitLeadsToItsPassage(t *testing.T) {
 	}
 }
 
+func TestSearchGoesOnPastItsLimit(t *testing.T) {
+	s := writable(t, tree{"a.md": "pump pump pump", "b.md": "pump pump oil", "c.md": "pump oil oil"})
+	s.Call("search_docs", args{"query": "pump", "limit": 2}).OK("next_offset: 2")
+	s.lists("search_docs", args{"query": "pump", "limit": 1, "offset": 1}, "b.md")
+	s.lists("search_docs", args{"query": "pump", "limit": 2, "offset": 2}, "c.md")
+}
+
 func TestSearchFollowsChanges(t *testing.T) {
 	s := writable(t, tree{"a.md": "alpha", "b.md": "alpha", "c.md": "alpha"})
 	s.lists("search_docs", args{"query": "alpha"}, "a.md", "b.md", "c.md")

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 	"unicode"
@@ -56,6 +57,27 @@ func (f *files) explain(ctx context.Context, err error) error {
 		next = f.see("Use %s for it.", "read_file")
 	}
 	return tenon.Errorf("%s.%s", refusal.Message, next)
+}
+
+// A remark stands beside the items of a list.
+type remark struct {
+	Note string `json:"note,omitzero"`
+}
+
+// orRemark returns the list or, if it has no items, one that says why.
+func orRemark[T any](ctx context.Context, list tenon.List[T], why string) tenon.List[T] {
+	next, stop := iter.Pull2(list.Items)
+	tenon.Defer(ctx, stop)
+	item, err, ok := next()
+	if !ok {
+		return tenon.List[T]{Fields: remark{why}}
+	}
+	list.Items = func(yield func(T, error) bool) {
+		for ok && yield(item, err) {
+			item, err, ok = next()
+		}
+	}
+	return list
 }
 
 // inLine returns a path for a line of text, quoted if it would break the line.

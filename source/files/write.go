@@ -20,7 +20,7 @@ type writeArgs struct {
 func (f *files) writeTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "write_file", Idempotent: true,
-		Description: "Create a text file in {folder}; returns its size. It refuses to replace one unless overwrite is true." + f.see("To change part of a file, use %s.", "edit_file"),
+		Description: "Create a text file in {folder}; returns its size." + f.see("To change part of a file, use %s.", "edit_file"),
 	}, f.write)
 }
 
@@ -38,7 +38,7 @@ func (f *files) write(ctx context.Context, args writeArgs) (string, error) {
 }
 
 type editArgs struct {
-	Path  string        `json:"path" desc:"A text file, relative to the folder"`
+	Path  string        `json:"path" desc:"Relative to the folder"`
 	Edits []replacement `json:"edits" desc:"Made in order, each on the result of the one before" minItems:"1" maxItems:"200"`
 }
 
@@ -50,7 +50,7 @@ type replacement struct {
 func (f *files) editTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name:        "edit_file",
-		Description: "Replace passages of a text file in {folder}; returns a diff. If any edit fails, none is made. All else is kept, line ends included.",
+		Description: "Replace passages of a text file in {folder}; returns a diff. If one edit fails, none is made.",
 	}, f.edit)
 }
 

@@ -4,13 +4,17 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"iter"
 	"path"
+	"slices"
 
 	"github.com/tenon/tenon/internal/rank"
 )
 
-// snippetSize is about two sentences.
-const snippetSize = 280
+const (
+	snippetSize = 280 // about two sentences
+	maxHits     = 200
+)
 
 // A Hit is a passage that a query found.
 type Hit struct {
@@ -22,25 +26,27 @@ type Hit struct {
 }
 
 // Passages returns the best passages for a query, best first, and the paths
-// that were not searched because they are too large or cannot be read.
-func (x *Index) Passages(ctx context.Context, query string, limit int) (hits []Hit, skipped []string, err error) {
+// that were not searched because they are too large or cannot be read. A
+// passage's file is read only when the passage is asked for.
+func (x *Index) Passages(ctx context.Context, query string) (hits iter.Seq[Hit], skipped []string, err error) {
 	var ranked []rank.Hit[*passage]
-	if skipped, err = x.current(ctx, func() { ranked = x.ranks.Search(query, limit) }); err != nil {
-		return nil, nil, err
-	}
-	for _, r := range ranked {
-		// The index keeps no text. A file that has gone since, or is now excluded, is left out.
-		p := r.Key
-		file, err := x.folder.Open(p.doc.path)
-		if err != nil {
-			continue
+	skipped, err = x.current(ctx, func() { ranked = x.ranks.Search(query, maxHits) })
+	return func(yield func(Hit) bool) {
+		for _, r := range ranked {
+			// The index keeps no text. A file that has gone since, or is now excluded, is left out.
+			p := r.Key
+			file, err := x.folder.Open(p.doc.path)
+			if err != nil {
+				continue
+			}
+			text := make([]byte, p.end-p.body)
+			n, _ := io.ReadFull(file.Text(int64(p.body)), text)
+			file.Close()
+			if !yield(Hit{p.doc.path, p.heading, int(p.line), int(p.lines), x.ranks.Snippet(query, string(text[:n]), snippetSize)}) {
+				return
+			}
 		}
-		text := make([]byte, p.end-p.body)
-		n, _ := io.ReadFull(file.Text(int64(p.body)), text)
-		file.Close()
-		hits = append(hits, Hit{p.doc.path, p.heading, int(p.line), int(p.lines), x.ranks.Snippet(query, string(text[:n]), snippetSize)})
-	}
-	return hits, skipped, nil
+	}, skipped, err
 }
 
 // A File is a file that a query found.
@@ -68,5 +74,5 @@ func (x *Index) Files(ctx context.Context, query string, limit int) (files []Fil
 			}
 		}
 	})
-	return files, skipped, err
+	return slices.DeleteFunc(files, func(f File) bool { return !x.folder.Shows(f.Path) }), skipped, err
 }

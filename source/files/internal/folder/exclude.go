@@ -33,6 +33,8 @@ func alwaysHidden(name string) bool {
 		return true // credentials
 	case ".claude", ".codex", ".gemini", ".cursor", ".vscode", ".copilot":
 		return true // hosts' configuration
+	case "tenon.test.yaml", "tenon.schema.json":
+		return true // what init writes beside tenon.yaml
 	}
 	switch path.Ext(name) {
 	case ".env", ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore", ".kdbx", ".tfstate", ".tfvars":

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 )
 
 // A Folder is a directory tree less what is excluded from it. It holds nothing
@@ -26,8 +27,12 @@ type Folder struct {
 	placed *placement
 }
 
+// placementLife is how long a change outside the folder may go unnoticed.
+const placementLife = time.Second
+
 // A placement is what follows from where the folder really is.
 type placement struct {
+	made      time.Time
 	info      fs.FileInfo
 	real      string          // the path, without links
 	outer     *rules          // from .gitignore files above the folder
@@ -36,7 +41,7 @@ type placement struct {
 
 // New returns the folder at path, without opening it. The patterns in exclude
 // have .gitignore's syntax, and ignore letter case. Protect, unless nil, gives
-// more files to hide, by their paths on this machine; it is called at first use.
+// more files to hide, by their paths on this machine; it is called from first use on.
 func New(path string, exclude []string, protect func() []string) (*Folder, error) {
 	path, err := filepath.Abs(path)
 	if err != nil {
@@ -79,14 +84,14 @@ func (f *Folder) place(root *os.Root) (*placement, error) {
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.placed != nil && os.SameFile(f.placed.info, info) {
+	if f.placed != nil && os.SameFile(f.placed.info, info) && time.Since(f.placed.made) < placementLife {
 		return f.placed, nil
 	}
 	real, err := filepath.EvalSymlinks(f.path)
 	if err != nil {
 		return nil, err
 	}
-	p := &placement{info: info, real: real, outer: outerRules(real), protected: map[string]bool{}}
+	p := &placement{made: time.Now(), info: info, real: real, outer: outerRules(real), protected: map[string]bool{}}
 	if f.protect != nil {
 		for _, file := range f.protect() {
 			file, _ = filepath.Abs(file)

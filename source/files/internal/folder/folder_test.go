@@ -112,9 +112,21 @@ func TestIgnoreFilesMeanWhatTheyDoToGit(t *testing.T) {
 	plant(t, base, files)
 	folder, _ := New(filepath.Join(base, "docs"), nil, nil)
 	for _, name := range slices.Concat(shown, hidden) {
-		if got, want := folder.shows(name), slices.Contains(shown, name); got != want {
+		if got, want := folder.Shows(name), slices.Contains(shown, name); got != want {
 			t.Errorf("%s: shown = %v, want %v", name, got, want)
 		}
+	}
+}
+
+func TestAnIgnoreFileAboveTheFolderIsFollowed(t *testing.T) {
+	base := t.TempDir()
+	plant(t, base, map[string]string{".git/HEAD": "", "docs/salaries.md": "text"})
+	folder, _ := New(filepath.Join(base, "docs"), nil, nil)
+	before := folder.Shows("salaries.md")
+	plant(t, base, map[string]string{".gitignore": "salaries.md"})
+	folder.placed.made = folder.placed.made.Add(-placementLife)
+	if after := folder.Shows("salaries.md"); !before || after {
+		t.Errorf("shown before it was ignored: %v; after: %v", before, after)
 	}
 }
 

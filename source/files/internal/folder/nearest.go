@@ -58,7 +58,7 @@ func (f *Folder) Nearest(ctx context.Context, wrong string, n int) []string {
 	}
 	var near []string
 	for _, candidate := range candidates {
-		if len(near) < n && !slices.Contains(near, candidate) && f.shows(candidate) {
+		if len(near) < n && !slices.Contains(near, candidate) && f.Shows(candidate) {
 			near = append(near, candidate)
 		}
 	}
@@ -79,7 +79,8 @@ func likeStems(wrong string, names []string, n int) []string {
 	return like
 }
 
-func (f *Folder) shows(path string) bool {
+// Shows reports whether something within reach is at path.
+func (f *Folder) Shows(path string) bool {
 	return f.at(path, func(at *location) error {
 		if at.info == nil || !at.dir.Shows(&Entry{Name: at.name, Dir: at.isDir()}) {
 			return ErrExcluded
