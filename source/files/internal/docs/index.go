@@ -6,6 +6,8 @@ package docs
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -31,7 +33,8 @@ type Index struct {
 
 	// These belong to the running scan or, when there is none, to mu's holder.
 	files   map[string]*document
-	size    int64 // of the files that are indexed
+	size    int64           // of the files that are indexed
+	skipped map[string]bool // paths that should be in the index and are not
 	watcher watcher
 
 	mu       sync.Mutex
@@ -44,13 +47,13 @@ type Index struct {
 type outcome struct {
 	began   time.Time
 	whole   bool     // it took in all text files, not prose alone
-	skipped []string // paths that should be in the index and are not
+	skipped []string // in order
 	err     error
 }
 
 // New returns an index of f that is still empty. The caller closes it.
 func New(f *folder.Folder) *Index {
-	x := &Index{folder: f, files: map[string]*document{}}
+	x := &Index{folder: f, files: map[string]*document{}, skipped: map[string]bool{}}
 	x.life, x.end = context.WithCancel(context.Background())
 	return x
 }
@@ -90,8 +93,12 @@ func (x *Index) Close() {
 func (x *Index) start(whole bool) {
 	done, result := make(chan struct{}), outcome{began: time.Now(), whole: whole}
 	x.scanning = done
+	complete := x.last.whole && x.last.err == nil
 	go func() {
-		result.skipped, result.err = x.scan(whole)
+		if changed, known := x.watcher.take(); !complete || !known || !x.revisit(changed) {
+			result.err = x.scan(whole)
+		}
+		result.skipped = slices.Sorted(maps.Keys(x.skipped))
 		x.mu.Lock()
 		defer x.mu.Unlock()
 		x.last, x.scanning = result, nil

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io/fs"
 	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -46,37 +45,34 @@ type passage struct {
 }
 
 // scan brings the index in line with the folder.
-func (x *Index) scan(whole bool) (skipped []string, err error) {
+func (x *Index) scan(whole bool) error {
 	if err := x.life.Err(); err != nil {
-		return nil, err
+		return err
 	}
+	clear(x.skipped)
 	x.watcher.begin(x.folder.Path())
 	top, err := x.folder.OpenDir("")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer top.Close()
 	watch := func(dir string) bool {
 		if whole { // or another scan comes before any search
-			x.watcher.add(filepath.Join(x.folder.Path(), dir))
+			x.watcher.add(dir)
 		}
 		return true
 	}
 	watch("")
+	for _, doc := range x.files {
+		doc.seen = false
+	}
 	err = folder.Walker{
 		Enter:   watch,
-		Skipped: func(path string) { skipped = append(skipped, path) },
+		Skipped: func(path string) { x.skipped[path] = true },
 		Visit: func(d *folder.Dir, entries []folder.Entry) bool {
 			for _, e := range entries {
-				if _, prose := markupOf(e.Name); e.Dir || e.Link || !prose && !whole || x.life.Err() != nil {
-					continue
-				}
-				if isUnreadableDocument(e.Name) {
-					if d.Shows(&e) {
-						skipped = append(skipped, d.Join(e.Name))
-					}
-				} else if err := x.update(d, e.Name); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, folder.ErrExcluded) {
-					skipped = append(skipped, d.Join(e.Name))
+				if _, prose := markupOf(e.Name); prose || whole {
+					x.visit(d, e)
 				}
 			}
 			return true
@@ -86,9 +82,55 @@ func (x *Index) scan(whole bool) (skipped []string, err error) {
 		if !doc.seen {
 			x.remove(doc)
 		}
-		doc.seen = false
 	}
-	return skipped, err
+	return err
+}
+
+// changes holds, for each directory, the names of the files that changed in it.
+type changes map[string]map[string]bool
+
+// revisit is a scan of the changed files alone. It reports whether that was enough.
+func (x *Index) revisit(changed changes) bool {
+	for dir, names := range changed {
+		if names[folder.IgnoreFile] {
+			return false
+		}
+		d, err := x.folder.OpenDir(dir)
+		if err != nil {
+			return false
+		}
+		for name := range names {
+			delete(x.skipped, d.Join(name))
+			if doc := x.files[d.Join(name)]; doc != nil {
+				x.remove(doc)
+			}
+		}
+		entries, err := d.Entries()
+		for _, e := range entries {
+			if names[e.Name] {
+				x.visit(d, e)
+			}
+		}
+		if d.Close(); err != nil {
+			return false
+		}
+	}
+	return x.life.Err() == nil
+}
+
+// visit takes in one entry of d if it is a file, or notes that it cannot.
+func (x *Index) visit(d *folder.Dir, e folder.Entry) {
+	switch {
+	case e.Dir || e.Link || x.life.Err() != nil:
+	case isUnreadableDocument(e.Name):
+		if d.Shows(&e) {
+			x.skipped[d.Join(e.Name)] = true
+		}
+	default:
+		if err := x.update(d, e.Name); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, folder.ErrExcluded) {
+			x.skipped[d.Join(e.Name)] = true
+		}
+	}
 }
 
 // isUnreadableDocument reports whether a file holds words that a user expects

@@ -9,10 +9,11 @@ import "io/fs"
 // and on Windows it keeps the user from renaming directories.
 type watcher struct{}
 
-func (*watcher) begin(string)                   {}
-func (*watcher) add(string)                     {}
-func (*watcher) changed() (changed, known bool) { return false, false }
-func (*watcher) close()                         {}
+func (*watcher) begin(string)                        {}
+func (*watcher) add(string)                          {}
+func (*watcher) changed() (changed, known bool)      { return false, false }
+func (*watcher) take() (changed changes, known bool) { return nil, false }
+func (*watcher) close()                              {}
 
 func stampOf(info fs.FileInfo) stamp {
 	return stamp{size: info.Size(), modified: info.ModTime().UnixNano()}

@@ -37,7 +37,7 @@ const maxIgnoreFile = 4 << 20
 // shut, since there is no telling what it hides.
 func newDir(f *Folder, placed *placement, root *os.Root, path string, ignore *rules) (*Dir, error) {
 	d := &Dir{Path: path, folder: f, placed: placed, root: root, ignore: ignore}
-	file, err := root.OpenFile(ignoreFile, os.O_RDONLY|nonblock, 0)
+	file, err := root.OpenFile(IgnoreFile, os.O_RDONLY|nonblock, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		return d, nil
 	}
@@ -47,12 +47,12 @@ func newDir(f *Folder, placed *placement, root *os.Root, path string, ignore *ru
 		if info, statErr := file.Stat(); statErr != nil || info.Mode().IsRegular() {
 			data, err = io.ReadAll(io.LimitReader(file, maxIgnoreFile))
 		}
-	} else if info, statErr := root.Lstat(ignoreFile); statErr == nil && !info.Mode().IsRegular() {
+	} else if info, statErr := root.Lstat(IgnoreFile); statErr == nil && !info.Mode().IsRegular() {
 		return d, nil // a link that leads elsewhere, which git does not follow either
 	}
 	if err != nil {
 		root.Close()
-		return nil, explain(join(path, ignoreFile), err)
+		return nil, explain(join(path, IgnoreFile), err)
 	}
 	d.ignore = (&rules{parent: ignore, below: loose(join(path, ""))}).parse(data)
 	return d, nil
@@ -98,9 +98,9 @@ func (d *Dir) all() ([]fs.DirEntry, error) {
 	return readDir(file)
 }
 
-// entries returns the entries that their names and types do not hide, in
+// Entries returns the entries that their names and types do not hide, in
 // order of name. Links are not yet followed.
-func (d *Dir) entries() ([]Entry, error) {
+func (d *Dir) Entries() ([]Entry, error) {
 	all, err := d.all()
 	if err != nil {
 		return nil, explain(d.Join("."), err)

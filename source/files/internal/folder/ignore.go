@@ -12,7 +12,8 @@ import (
 	"github.com/tenon/tenon/internal/textfile"
 )
 
-const ignoreFile = ".gitignore"
+// IgnoreFile is the name of the files that say what else is excluded.
+const IgnoreFile = ".gitignore"
 
 // rules are the patterns of one .gitignore file, on top of those above it.
 // They judge one entry, whose directory has been judged already.
@@ -101,7 +102,7 @@ func outerRules(folder string) *rules {
 			return nil
 		}
 		above, dir = loose(filepath.Base(dir))+"/"+above, filepath.Dir(dir)
-		if file, err := os.ReadFile(filepath.Join(dir, ignoreFile)); err == nil {
+		if file, err := os.ReadFile(filepath.Join(dir, IgnoreFile)); err == nil {
 			if r := (&rules{above: above}).parse(file); !r.ignores("\x00", false) {
 				found = append(found, r)
 			}

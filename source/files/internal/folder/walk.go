@@ -17,7 +17,7 @@ func (f *Folder) List(path string) ([]Entry, error) {
 		return nil, err
 	}
 	defer d.Close()
-	entries, err := d.entries()
+	entries, err := d.Entries()
 	shown := entries[:0]
 	for _, e := range entries {
 		if d.Shows(&e) {
@@ -49,7 +49,7 @@ func (w Walker) Walk(ctx context.Context, d *Dir) error {
 }
 
 func (w Walker) walk(ctx context.Context, d *Dir, depth int) (more bool, err error) {
-	entries, err := d.entries()
+	entries, err := d.Entries()
 	if err != nil {
 		return true, err
 	}

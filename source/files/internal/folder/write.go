@@ -61,7 +61,7 @@ func (f *Folder) change(ctx context.Context, path string, use func(*location) er
 
 // changeable refuses a change that could lift an exclusion.
 func (l *location) changeable() error {
-	if strings.TrimRight(looseLower(l.name), ". ") == ignoreFile {
+	if strings.TrimRight(looseLower(l.name), ". ") == IgnoreFile {
 		return Refuse("%q decides what is excluded, so only the user can change it", l.path())
 	}
 	return nil
