@@ -70,12 +70,12 @@ func (n *notes) tools() []tenon.Tool {
 	return []tenon.Tool{
 		tenon.Func(tenon.Tool{
 			Name: n.env.ToolName("save_note"), Additive: true,
-			Description: fmt.Sprintf("Save a note of at most %d characters%s. Use it when asked to remember a fact or decision.%s A note cannot be changed or deleted.",
+			Description: fmt.Sprintf("Save a note of at most %d characters%s. Use it when asked to remember a fact or decision.%s It cannot be changed or deleted.",
 				n.maxLength, about, reader),
 		}, n.save),
 		tenon.Func(tenon.Tool{
 			Name: n.env.ToolName("read_notes"), ReadOnly: true, ListName: "notes",
-			Description: fmt.Sprintf("Read the notes saved in this and earlier conversations%s, each with its time: the newest first, or the best matches for a query. "+
+			Description: fmt.Sprintf("Read the notes saved in this and earlier conversations%s: the newest first, or the best matches for a query. "+
 				"Use it to recall what was decided or learned.", about),
 		}, n.read),
 	}
@@ -115,8 +115,8 @@ func reason(err error) string {
 }
 
 type readArgs struct {
-	Query string `json:"query,omitzero" desc:"Words to look for. Omit for the newest notes"`
-	Limit int    `json:"limit,omitzero" desc:"Most notes to return" default:"20" minimum:"1" maximum:"1000"`
+	Query string `json:"query,omitzero" desc:"Keywords or a question"`
+	Limit int    `json:"limit,omitzero" desc:"Most notes" default:"20" minimum:"1" maximum:"1000"`
 }
 
 // A summary stands beside the notes of a result.
@@ -139,7 +139,7 @@ func (n *notes) read(_ context.Context, args readArgs) (list tenon.List[note], e
 	if len(all) == 0 && damaged == nil {
 		sum.Hint = "No note has been saved yet."
 	} else if len(all) > 0 && sum.Total == 0 {
-		sum.Hint = fmt.Sprintf("None of the %d notes has these words. Try others, or omit query for the newest.", len(all))
+		sum.Hint = "No note has these words. Try others, or omit query for the newest."
 	}
 	if count := int64(len(damaged)); n.reported.Swap(count) != count && count > 0 {
 		n.env.Log().Warn(sum.Warning, "file", n.view.path)

@@ -67,7 +67,7 @@ func TestNotesComeBackNewestFirstOrBestFirst(t *testing.T) {
 		}
 	}
 	c.Call("read_notes", `{"limit": 1}`).OK("total: 3", "next_offset: 1")
-	c.Call("read_notes", `{"query": "zebra"}`).OK("None of the 3 notes")
+	c.Call("read_notes", `{"query": "zebra"}`).OK("No note has these words")
 
 	file, _ := os.ReadFile(path)
 	for line := range strings.Lines(string(file)) {

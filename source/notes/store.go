@@ -55,7 +55,9 @@ func (s *store) save(ctx context.Context, text string) (note, error) {
 	if err != nil {
 		return note{}, err
 	}
-	if written, err := file.Write(record); err != nil && written == 0 {
+	written, err := file.Write(record)
+	// A full disk takes part of a line, which would be reported as damage ever after.
+	if err != nil && (written == 0 || os.Truncate(s.path, info.Size()) == nil) {
 		return note{}, err
 	} else if err = errors.Join(err, file.Sync()); err != nil {
 		return note{}, errors.Join(errUnsure, err)

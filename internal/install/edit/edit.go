@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"unicode/utf8"
 
 	"github.com/tenon/tenon/internal/textfile"
 )
@@ -82,9 +83,26 @@ func Parse(data []byte, syntax Syntax) (*Document, error) {
 		d.parsed, err = parseJSON(text, syntax)
 	}
 	if err != nil {
-		return nil, err
+		return nil, nameLookalike(text, err)
 	}
 	return d, nil
+}
+
+// nameLookalike rewords an error at a character that was pasted from a web
+// page, and that looks right in an editor.
+func nameLookalike(text []byte, err error) error {
+	e, ok := errors.AsType[*SyntaxError](err)
+	lines := bytes.Split(text, []byte("\n"))
+	if !ok || e.Line < 1 || e.Line > len(lines) || e.Column < 1 || e.Column > len(lines[e.Line-1]) {
+		return err
+	}
+	switch r, _ := utf8.DecodeRune(lines[e.Line-1][e.Column-1:]); r {
+	case '\u00a0':
+		e.Problem = "a no-break space stands here; type a plain one"
+	case '“', '”', '‘', '’':
+		e.Problem = `a curly quote stands here; type a straight "`
+	}
+	return e
 }
 
 // JSON returns the document's value as standard JSON.

@@ -5,8 +5,11 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
+
+	"github.com/tenon/tenon/internal/textfile"
 )
 
 func TestOnlyTheReplacedBytesChange(t *testing.T) {
@@ -61,6 +64,40 @@ func TestAnEditIsAPlainReplacementInTheFilesOwnLineEnds(t *testing.T) {
 			}
 		}
 	}
+}
+
+func FuzzAnEditChangesNothingElse(f *testing.F) {
+	f.Add("a\r\nb\nc\r\n", "a\nb", "a\nx\nb")
+	f.Add("\xef\xbb\xbfcaf\xe9 $1", "$1", "ü\r\n")
+	f.Add("\xff\xfea\x00\r\x00\n\x00", "a", "ü\nb")
+	f.Fuzz(func(t *testing.T, file, old, with string) {
+		if !utf8.ValidString(old) || !utf8.ValidString(with) { // they arrive as JSON
+			return
+		}
+		edited, _, err := Apply("f", []byte(file), []Replacement{{old, with}})
+		if err != nil {
+			return
+		}
+		mark := textfile.Marked([]byte(file))
+		if mark != nil && textfile.Marked(edited) != mark {
+			t.Fatalf("%q lost its mark: %q", file, edited)
+		}
+		text := func(data string) string {
+			if mark == nil {
+				return data
+			}
+			text, _, _ := decode([]byte(data))
+			return text
+		}
+		before, after := text(file), text(string(edited))
+		start := strings.Index(unix(before), unix(old))
+		from := advance(before, 0, start)
+		head, tail := before[:from], before[advance(before, from, len(unix(old))):]
+		noCR := strings.NewReplacer("\r", "").Replace
+		if !strings.HasPrefix(after, head) || !strings.HasSuffix(after, tail) || noCR(after) != noCR(head+with+tail) {
+			t.Fatalf("%q to %q in %q gave %q", old, with, before, after)
+		}
+	})
 }
 
 func TestTheDiffOfManyEditsHoldsJustTheirLines(t *testing.T) {

@@ -154,7 +154,7 @@ func (l *location) store(data []byte, ready func() error) error {
 	temp, target := join(dir, tempPrefix+rand.Text()), join(dir, l.name)
 	defer root.Remove(temp)
 	if err := writeTemp(root, temp, data, l.info); err != nil {
-		return explain(l.path(), err)
+		return refuse(err, "%v; nothing was changed. Tell the user", explain(l.path(), err))
 	}
 	if ready != nil {
 		if err := ready(); err != nil {
