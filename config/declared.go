@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,7 +30,7 @@ func (l *loader) declare(d *declared) (tenon.Tool, bool) {
 	p := &planner{loader: l, d: d, tool: d.describe(tenon.Tool{Input: l.input(d), ReadOnly: !d.Write})}
 	p.params = schema.PropertyNames(p.tool.Input)
 	p.tool.Paged = !d.Write && !d.One
-	var steps []*step
+	var steps sequence
 	for _, a := range d.steps {
 		if !isVariableName(a.Name) || slices.Contains(p.known(), a.Name) {
 			p.fail(a.at.To("name"), "a step's name has letters, digits and _, and is not that of a parameter or another step")
@@ -40,9 +40,11 @@ func (l *loader) declare(d *declared) (tenon.Tool, bool) {
 	}
 	last := p.prepare(d.action)
 	if last.Action == nil {
-		last.Action = sequence(steps)
+		last.Action = steps.action()
 	}
-	p.tool.Handler = func(ctx context.Context, call *tenon.Call) (any, error) { return last.result(ctx, call.Args, false) }
+	p.tool.Handler = func(ctx context.Context, call *tenon.Call) (any, error) {
+		return last.result(ctx, maps.Clone(call.Args))
+	}
 	p.tool.Check = last.Check
 	if p.failed { // its other mistakes are still worth finding
 		p.tool.Handler, p.tool.Check = func(context.Context, *tenon.Call) (any, error) { return nil, errors.ErrUnsupported }, nil
@@ -130,40 +132,5 @@ func (p *planner) checkUses(at path, paths []string) {
 		case param != nil && param.Properties != nil && param.AdditionalProperties == nil && param.Properties[field] == nil:
 			p.fail(at, "the parameter %s has no field %q%s", name, field, suggest.Hint(field, schema.PropertyNames(param)))
 		}
-	}
-}
-
-// sequence is the action that runs steps in order, and returns their results by name.
-func sequence(steps []*step) *source.Action {
-	return &source.Action{
-		Run: func(ctx context.Context, values source.Values) (any, error) {
-			results := make(tenon.Object, len(steps))
-			wrote := false
-			for i, s := range steps {
-				due, err := s.due(ctx, values)
-				if due && err == nil {
-					values[s.name], err = s.result(ctx, values, true)
-				}
-				if err != nil && wrote {
-					return nil, reword(err, "", " A new call would start again from the first step.")
-				} else if err != nil {
-					return nil, err
-				}
-				wrote = wrote || due && s.Writes
-				results[i] = tenon.Field{Name: s.name, Value: values[s.name]}
-			}
-			return results, nil
-		},
-		Check: func(ctx context.Context) error {
-			var errs []error
-			for _, s := range steps {
-				if s.Check != nil {
-					if err := s.Check(ctx); err != nil {
-						errs = append(errs, fmt.Errorf("step %s: %w", s.name, err))
-					}
-				}
-			}
-			return errors.Join(errs...)
-		},
 	}
 }

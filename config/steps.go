@@ -68,24 +68,24 @@ func reword(err error, before, after string) error {
 	return &worded
 }
 
-// result runs the action, then applies one, select and empty. If whole is set,
-// it returns a plain value; otherwise rows stay a stream where they can.
-func (s *step) result(ctx context.Context, values source.Values, whole bool) (any, error) {
+// value runs the action, then applies one, select and empty. If whole is set,
+// it returns a plain value; otherwise rows stay a stream where they can. The
+// page is zero unless the source has more.
+func (s *step) value(ctx context.Context, values source.Values, whole bool) (any, source.Page, error) {
 	v, err := s.run(ctx, values)
-	if err != nil {
-		return nil, err
-	}
 	table, isTable := v.(tenon.Table)
 	page, isPage := v.(source.Page)
 	// A change that was made has found something, however little its reply says.
 	changed := s.Writes && v != nil && !isTable && s.selection == nil
 	switch {
+	case err != nil:
+		return nil, page, err
 	case isPage:
 		v = page.Value
 	case isTable && s.one:
 		v, err = oneRow(table)
 	case isTable && !whole && s.selection == nil:
-		return s.unlessEmpty(table, values), nil
+		return s.unlessEmpty(table, values), page, nil
 	}
 	if err == nil && v != nil && (whole || s.selection != nil || s.one && !isTable) {
 		v, err = plain(v)
@@ -96,41 +96,42 @@ func (s *step) result(ctx context.Context, values source.Values, whole bool) (an
 	if list, ok := v.([]any); err == nil && ok && s.one && !isTable {
 		v, err = oneOf(list)
 	}
-	switch {
-	case err != nil:
-		return nil, err
-	case s.empty != nil && isEmpty(v) && !changed:
-		return nil, tenon.Errorf("%s", strings.TrimSpace(s.empty.Fill(values)+" "+page.More))
-	case whole:
-		return v, nil
-	case v == nil && s.one:
-		return nil, tenon.Errorf("Nothing matches these arguments. Check them; do not guess another value.")
+	if err == nil && s.empty != nil && isEmpty(v) && !changed {
+		err = tenon.Errorf("%s", strings.TrimSpace(s.empty.Fill(values)+" "+page.More))
 	}
-	return s.shown(v, page), nil
+	return v, page, err
 }
 
-// shown returns a tool's final value with its fields in select's order, and
+// result returns a tool's final value with its fields in select's order, and
 // says so if it stands for one page of several.
-func (s *step) shown(v any, page source.Page) any {
-	more := page.More != "" && !s.one && !isRecord(v)
+func (s *step) result(ctx context.Context, values source.Values) (any, error) {
+	v, page, err := s.value(ctx, values, false)
+	if err != nil {
+		return nil, err
+	} else if v == nil && s.one {
+		return nil, tenon.Errorf("Nothing matches these arguments. Check them; do not guess another value.")
+	}
+	_, object := v.(map[string]any)
+	more := page.More != "" && !s.one && (!object || hasList(v)) // more pages would not lengthen a record
 	if _, text := v.(string); s.selection != nil && (more || !text) {
 		v = s.selection.Marshal(v)
 	}
 	if data, ok := v.(json.RawMessage); ok && more {
-		return source.Page{Value: data, More: page.More}
+		return source.Page{Value: data, More: page.More}, nil
 	}
-	return v
+	return v, nil
 }
 
-// isRecord reports whether v is an object with no list in it, which more pages would not lengthen.
-func isRecord(v any) bool {
-	object, ok := v.(map[string]any)
+// hasList reports whether v is a list, or an object with a list among its members.
+func hasList(v any) bool {
+	object, _ := v.(map[string]any)
 	for _, member := range object {
 		if _, list := member.([]any); list {
-			return false
+			return true
 		}
 	}
-	return ok
+	_, list := v.([]any)
+	return list
 }
 
 func (s *step) runJQ(ctx context.Context, key string, query *jq.Query, input any, values source.Values) (any, error) {

@@ -37,7 +37,7 @@ func (f *finder) describe(_ context.Context, args describeArgs) (string, error) 
 	} else {
 		fields := describeFields(root)
 		lines = append(lines, "Call it with "+f.toolFor(o)+". Arguments (? marks an optional one):", fields)
-		if strings.ContainsAny(fields, "{…") {
+		if strings.Contains(fields, "…") || slices.ContainsFunc(root.PropertyOrder, func(name string) bool { return objectsIn(root.Properties[name]) != nil }) {
 			lines = append(lines, "For all about one of them, call again with its name as argument.")
 		}
 	}
@@ -53,7 +53,8 @@ func describeFields(object *tenon.Schema) string {
 	for _, detail := range []struct{ depth, prose int }{{3, 240}, {2, 160}, {1, 100}, {0, 80}, {0, 0}} {
 		var required, optional []string
 		for _, name := range object.PropertyOrder {
-			if s := object.Properties[name]; slices.Contains(object.Required, name) {
+			// Documents often forget to require a body that the API needs.
+			if s := object.Properties[name]; slices.Contains(object.Required, name) || strings.HasSuffix(s.Description, requiredWithBody) {
 				required = append(required, describeField(name, s, detail.depth, detail.prose))
 			} else {
 				optional = append(optional, describeField(name+"?", s, detail.depth, detail.prose))

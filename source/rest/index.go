@@ -69,9 +69,9 @@ func verbs(o *operation) string {
 	case o.read:
 		return "get fetch read show details"
 	case named("create add"):
-		return "create add new make"
+		return "create add new make open"
 	case o.Method != "POST" || named("update edit modify set"):
-		return "update change edit set rename"
+		return "update change edit set rename mark close"
 	}
 	return "create add send"
 }

@@ -237,6 +237,8 @@ func TestDescriptionsAndAnnotations(t *testing.T) {
   put: {operationId: replacePets}
 /pets/adopt: {post: {operationId: adoptPet}}
 /pets/{id}/delete: {get: {}}
+/pets/find: {post: {operationId: findPets}}
+/pets.updateTag: {get: {operationId: pets_updateTag}}
 /pets/search: {post: {operationId: searchPets}}`)
 	config := rest.Config{URL: newRecorder(t).URL, OpenAPI: doc, Reads: rest.Filter{Names: []string{"search*"}}}
 	equal(t, toolNames(connect(t, source.Env{}, config)), "list_pets search_pets")
@@ -247,7 +249,37 @@ func TestDescriptionsAndAnnotations(t *testing.T) {
 	for name, want := range map[string]string{
 		"list_pets": "[true,false,true]", "search_pets": "[true,false,true]", "create_pet": "[false,false,false]",
 		"replace_pets": "[false,true,true]", "adopt_pet": "[false,true,false]", "get_pets_by_id_delete": "[false,true,false]",
+		"find_pets": "[false,false,false]", "pets_update_tag": "[false,true,false]",
 	} {
 		equal(t, name+listing(t, c, "zoo_"+name).Get("annotations.[readOnlyHint,destructiveHint,idempotentHint]").Raw, name+want)
 	}
+}
+
+func TestEnumsOfNumbers(t *testing.T) {
+	const doc = `
+/rooms:
+  post:
+    operationId: createRoom
+    parameters: [{name: limit, in: query, schema: {type: integer, maximum: "50"}}]
+    requestBody:
+      content:
+        application/json:
+          schema:
+            required: [kind]
+            properties:
+              slots: {type: array, items: {type: integer, enum: [15, 60, 30]}}
+              code: {type: string, pattern: "^a{2}$"}
+              kind: {type: integer, oneOf: [{const: 0, title: TEXT}, {const: 2, title: VOICE}]}`
+	c, api := serve(t, doc)
+	schema := listing(t, c, "create_room").Get("inputSchema").Raw
+	lacks(t, schema, `"enum"`)
+	holds(t, schema, "One of 15, 60, 30.", "0 = TEXT, 2 = VOICE.", `"maximum":50`)
+	c.Call("create_room", `{"kind":3}`).Fails("kind")
+	c.Call("create_room", `{"kind":2,"slots":[30]}`).OK()
+	api.expect("POST /rooms", `{"kind":2,"slots":[30]}`)
+
+	c = connect(t, source.Env{Write: true}, rest.Config{URL: api.URL, OpenAPI: document(t, doc), Mode: rest.ModeSearch})
+	described := c.Call("describe_operation", `{"operation":"create_room"}`).OK("one):\nkind: 0|2 — 0 = TEXT, 2 = VOICE.", "slots?: (15|60|30)[]")
+	lacks(t, described.Text, "call again")
+	c.Call("call_write_operation", `{"operation":"create_room","arguments":{"kind":1}}`).Fails("kind")
 }

@@ -48,7 +48,7 @@ func (in input) value(args map[string]any) (value any, present bool) {
 func (o *operation) newPlan() (*plan, error) {
 	c := o.catalog
 	// A tool's schema is paid for in every conversation; a search's only when it is read.
-	detail := openapi.Detail{Schemas: 200, Prose: 200}
+	detail := openapi.Detail{Schemas: 200, Prose: 200, Listed: true}
 	if c.searching {
 		detail = openapi.Detail{Schemas: 1400, Prose: 600}
 	}

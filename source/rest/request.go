@@ -102,10 +102,7 @@ func (r *declared) parsePath() error {
 func (r *declared) checkHeaders() error {
 	var mistakes []error
 	for _, name := range slices.Sorted(maps.Keys(r.Headers)) {
-		fromModel := slices.ContainsFunc(paths(r.Headers[name]), func(path string) bool {
-			param, _, _ := strings.Cut(path, ".")
-			return r.params.Properties[param] != nil
-		})
+		fromModel := slices.ContainsFunc(paths(r.Headers[name]), r.isParam)
 		format := strings.EqualFold(name, "Accept") || strings.EqualFold(name, "Content-Type")
 		if !encode.ValidHeaderName(name) || !encode.ValidHeaderValue(encode.Text(r.Headers[name])) {
 			mistakes = append(mistakes, badHeader(name))
@@ -151,6 +148,16 @@ func (r *declared) argumentFor(param string) string {
 	return ""
 }
 
+// fromStep reports whether a value is filled from an earlier step's result.
+func (r *declared) fromStep(template any) bool {
+	return slices.ContainsFunc(paths(template), func(path string) bool { return !r.isParam(path) })
+}
+
+func (r *declared) isParam(path string) bool {
+	param, _, _ := strings.Cut(path, ".")
+	return r.params.Properties[param] != nil || r.params.Properties[path] != nil
+}
+
 func (r *declared) build(values source.Values) (request *encode.Request, err error) {
 	request = &encode.Request{Method: r.Method}
 	if request.Path, err = fillPath(r.path, func(name string) (string, error) { return r.segments(name, values) }); err != nil {
@@ -162,6 +169,10 @@ func (r *declared) build(values source.Values) (request *encode.Request, err err
 	}{{encode.InQuery, r.Query}, {encode.InHeader, r.Headers}} {
 		for _, name := range slices.Sorted(maps.Keys(place.values)) {
 			value, _ := fill(place.values[name], values)
+			if value == nil && !r.read && r.fromStep(place.values[name]) {
+				// Without its filter or its If-Match, a write could reach far more than was meant.
+				return nil, fmt.Errorf("%s is null, and a request that writes is not sent without its %s", paths(place.values[name])[0], name)
+			}
 			if err := request.Add(declaredParam(name, place.in, value), value); err != nil {
 				return nil, fmt.Errorf("%s: %w", strings.Join(paths(place.values[name]), ", "), err)
 			}

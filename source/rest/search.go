@@ -28,7 +28,7 @@ type finder struct {
 }
 
 type searchArgs struct {
-	Query string `json:"query" desc:"What you want to do, in a few words, e.g. \"list open invoices\"" minLength:"1"`
+	Query string `json:"query" desc:"What you want to do, in a few words, e.g. \"list open invoices\""`
 	Limit int    `json:"limit,omitzero" desc:"Most operations to return" default:"8" minimum:"1" maximum:"50"`
 }
 

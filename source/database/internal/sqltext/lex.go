@@ -204,10 +204,10 @@ func (l lexer) number(i int) int {
 	return i
 }
 
-// param returns the end of :name or :name.field.
+// param returns the end of :name, :name.field or :name.0.field.
 func (l lexer) param(i int) int {
 	for {
-		if i = l.while(i+1, isNamePart); l.at(i) != '.' || !isLetter(l.at(i+1)) {
+		if i = l.while(i+1, isNamePart); l.at(i) != '.' || !isNamePart(l.at(i+1)) {
 			return i
 		}
 	}

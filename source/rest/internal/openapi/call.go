@@ -40,6 +40,8 @@ type Input struct {
 type Detail struct {
 	Schemas int // about the most schemas to read; nested ones beyond that are left open
 	Prose   int // the most bytes of each description
+	// Listed says that the schemas will be those of a tool, which every host must accept.
+	Listed bool
 }
 
 // Call reads what the operation takes. An error is the reason why it cannot be called.
@@ -50,9 +52,15 @@ func (o *Operation) Call(detail Detail) (*Call, error) {
 			c.left = 100_000 // the inputs themselves cannot be left out
 		}
 		call, err := o.call(c)
-		if err = cmp.Or(c.err, err); err != errTooLarge {
-			return call, err
+		if err = cmp.Or(c.err, err); err == errTooLarge {
+			continue
 		}
+		if err == nil && detail.Listed {
+			for _, in := range call.Inputs {
+				wordEnums(in.Schema)
+			}
+		}
+		return call, err
 	}
 	return nil, errTooLarge
 }

@@ -17,6 +17,9 @@ import (
 // toJSON returns a JSON or YAML file as valid JSON text. It takes over data.
 func toJSON(data []byte) (string, error) {
 	data = bytes.TrimSpace(textfile.Decode(data))
+	if len(data) == 0 {
+		return "", errors.New("it is empty")
+	}
 	var notJSON error
 	if bytes.HasPrefix(data, []byte("{")) {
 		if jsontext.Value(data).IsValid(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)) {

@@ -155,8 +155,9 @@ func TestRefusedDocuments(t *testing.T) {
 		aliases += string(c) + ": &" + string(c) + " [" + strings.Repeat("*"+string(c-1)+",", 9) + "]\n"
 	}
 	for text, want := range map[string]string{
-		"":                                  "not an OpenAPI document",
+		"a: b":                              "not an OpenAPI document",
 		"<html>Sign in</html>":              "not an OpenAPI document",
+		" \n":                               "it is empty",
 		"swagger: '1.2'":                    "1.2 is not supported",
 		"{\n\"openapi\": \"3.0.0\"\n\"a\"}": "line 3",
 		aliases:                             "aliases expand too far",

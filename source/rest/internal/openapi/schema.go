@@ -7,6 +7,7 @@ import (
 	"math"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -52,6 +53,7 @@ func (c *converter) read(n node, level int) *jsonschema.Schema {
 	}
 	var bases []*jsonschema.Schema
 	var nullable, above, below bool
+	var legend string
 	deeper := level < c.depth
 	for key, v := range n.members() {
 		switch key {
@@ -63,6 +65,10 @@ func (c *converter) read(n node, level int) *jsonschema.Schema {
 			}
 		case "oneOf", "anyOf": // real alternatives often overlap, so oneOf is not held to just one
 			s.AnyOf = nil
+			if values, names := constants(v); values != nil {
+				s.Enum, legend = values, names
+				continue
+			}
 			for part := range v.items() {
 				s.AnyOf = append(s.AnyOf, c.read(part, level))
 			}
@@ -122,6 +128,9 @@ func (c *converter) read(n node, level int) *jsonschema.Schema {
 	}
 	for _, base := range bases {
 		merge(s, base)
+	}
+	if legend != "" && c.prose > 0 {
+		s.Description = strings.TrimSpace(Sentence(s.Description) + " " + Plain(legend, 2*c.prose))
 	}
 	if nullable && !slices.Contains(s.Types, "null") {
 		s.Types = append(s.Types, "null")
@@ -229,17 +238,18 @@ func typeNamed(name string) string {
 
 // bound returns a limit, unless it is only the range of a machine integer.
 func bound(v node) *float64 {
-	if v.Type != gjson.Number || math.Abs(v.Num) >= 1<<53 || math.Abs(v.Num+0.5) == math.MaxInt32+0.5 {
+	f, err := strconv.ParseFloat(v.String(), 64) // some documents quote their numbers
+	if err != nil || !(math.Abs(f) < 1<<53) || math.Abs(f+0.5) == math.MaxInt32+0.5 {
 		return nil
 	}
-	return new(v.Num)
+	return &f
 }
 
 func count(v node) *int {
-	if v.Type != gjson.Number || v.Num < 1 || v.Num >= math.MaxInt32 {
-		return nil
+	if f := bound(v); f != nil && *f >= 1 && *f < math.MaxInt32 {
+		return new(int(*f))
 	}
-	return new(int(v.Num))
+	return nil
 }
 
 // scalar returns a value of an enum. Lists and objects come back as raw JSON.
