@@ -41,7 +41,7 @@ func (t toolLint) parameters(conventional map[string]bool) {
 		path := "inputSchema.properties." + p.Name
 		switch {
 		case strings.TrimSpace(p.Description) != "" || inProse[p.Name]:
-		case len(p.Enum) > 0 || p.Schema.Key("format").Exists() || conventional[p.Name]:
+		case len(p.Enum) > 0 || p.Schema.Key("format").Exists() || conventional[p.Name] || t.describesFields(p):
 			obvious = append(obvious, p.Name)
 		default:
 			undescribed = append(undescribed, p.Name)
@@ -64,6 +64,19 @@ func (t toolLint) parameters(conventional map[string]bool) {
 		}
 	}
 	t.limit(params)
+}
+
+// describesFields reports whether p is an object, or a list of them, with most of its fields described.
+func (t toolLint) describesFields(p wire.Param) bool {
+	s := t.InputSchema
+	fields := append(s.Fields(p.Schema), s.Fields(s.Items(p.Schema).Schema)...)
+	var described int
+	for _, field := range fields {
+		if strings.TrimSpace(field.Description) != "" {
+			described++
+		}
+	}
+	return 2*described > len(fields)
 }
 
 // explained returns the names that a tool's description documents, as a docstring does.

@@ -102,7 +102,7 @@ func listingCases() map[string]ruleCase {
 		"name-characters":    {texts{named("stock.list"), named("find service")}, texts{named("find-service")}},
 		"name-vague": {
 			texts{named("do_stuff"), named("processData"), named("get_data"), named("tool1"), named("f"), hinted("query", "Runs a query on the database", "")},
-			texts{named("list_items"), named("run_tests"), named("ping"), named("search"), named("查找")}},
+			texts{named("list_items"), hinted("get_record", "Get a specific record by ID", ""), named("run_tests"), named("ping"), named("search"), named("查找")}},
 		"name-generic":        {texts{named("get")}, texts{named("fetch"), named("get_user")}},
 		"description-missing": {texts{described(" "), tools(`{"name": "a"}`)}, texts{described("查找服务")}},
 		"description-vague":   {texts{described("Gets data."), described("Does stuff with the service"), described("Runs a query"), described("TODO: write this up")}, texts{described("Close the page"), described("查找服务")}},
@@ -111,8 +111,9 @@ func listingCases() map[string]ruleCase {
 		"returns-unstated":    {texts{described("Find a service by name.")}, texts{described("Returns the owner of a service.")}},
 		"usage-unstated":      {texts{described("Find a service by name.")}, texts{described("Find a service. Call it before you page anyone.")}},
 		"parameter-undescribed": {
-			texts{input(`"properties": {"q": {"type": "string"}}`)},
+			texts{input(`"properties": {"q": {"type": "string"}}`), input(`"properties": {"params": {"properties": {"a": {"description": "An address"}, "b": {}}}}`)},
 			texts{with(`"description": "Find.\n\nArgs:\n    q (str): a name", "inputSchema": {"type": "object", "properties": {"q": {"type": "string"}}}`),
+				input(`"properties": {"params": {"properties": {"a": {"description": "An address"}}}, "rows": {"items": {"properties": {"a": {"description": "An address"}}}}}`),
 				input(`"properties": {"a": {"$ref": "#/$defs/A"}}, "$defs": {"A": {"description": "An address"}}`)}},
 		"parameter-obvious": {texts{input(`"properties": {"order": {"enum": ["asc", "desc"]}}`), tools(byID, byID, byID)}, texts{param("order", `"enum": ["asc"]`), tools(byID)}},
 		"credential-parameter": {
@@ -125,7 +126,7 @@ func listingCases() map[string]ruleCase {
 			texts{hinted("delete_user", "Deletes a user", `"readOnlyHint": true`), with(`"name": "delete_user"`), hinted("get_user", "Get a user", `"destructiveHint": true`),
 				hinted("drop_table", "Drop a table", `"destructiveHint": false`), hinted("ping", "Ping it", `"readOnlyHint": true, "destructiveHint": true`)},
 			texts{hinted("merge_request_list", "Merge requests", `"readOnlyHint": true`), hinted("deploy_status", "Get the state of a deploy", `"readOnlyHint": true`),
-				hinted("get_or_create_user", "Get a user", `"readOnlyHint": false`)}},
+				hinted("deploy-reader", "Run one of these operations", `"readOnlyHint": true`), hinted("get_or_create_user", "Get a user", `"readOnlyHint": false`)}},
 		"tools-alike": {
 			texts{pair("a", "Get the user by id", "b", "Fetches a user by id"), pair("get_user", "One user, by id", "fetch_user", "The record of a user")},
 			texts{pair("a", "CSV to JSON", "b", "JSON to CSV"), pair("get_user", "Get a user", "get_users", "Get users"), pair("get_user", "By id", "fetch_user", "Unlike get_user, skips the cache")}},

@@ -162,7 +162,7 @@ func (t toolLint) verb() (string, effect) {
 	name, description := nameWords(t.Name), words(t.Description)
 	verb, does := firstVerb(name)
 	_, said := firstVerb(description[:min(3, len(description))])
-	mixed := does == reads && vocabulary(" or and ").hasAny(name) || does > reads && readVerbs.has(name[len(name)-1])
+	mixed := does == reads && vocabulary(" or and ").hasAny(name) || does > reads && (readVerbs+"reader viewer ").has(name[len(name)-1])
 	plain := does == destroys && verb == name[0]
 	if mixed || !plain && said != unknown && (said == reads) != (does == reads) {
 		return "", unknown
@@ -185,8 +185,10 @@ func (t toolLint) annotations() {
 	case t.IsReadOnly() && destructive:
 		contradiction("readOnlyHint and destructiveHint are both true")
 	case t.IsReadOnly():
-	case does == reads && verb != "query" && (destructive || t.Destructive == nil):
-		contradiction(fmt.Sprintf("the name says %q, but the hints say that the tool destroys", verb))
+	case does == reads && verb != "query" && destructive:
+		contradiction(fmt.Sprintf("destructiveHint is true, but the name says %q", verb))
+	case does == reads && verb != "query" && t.Destructive == nil:
+		contradiction(fmt.Sprintf("the name says %q, but readOnlyHint is false and there is no destructiveHint, which then counts as true", verb))
 	case does == destroys && t.Destructive != nil && !destructive:
 		contradiction(fmt.Sprintf("destructiveHint is false, but the name says %q", verb))
 	case t.Destructive == nil && does != destroys:

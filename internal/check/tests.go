@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/tenon/tenon/internal/client"
 	"github.com/tenon/tenon/internal/suggest"
@@ -171,7 +172,10 @@ func (t Test) judge(ctx context.Context, got outcome) (failure string) {
 	}
 	halves := append(leaves(got.structured), got.text, string(got.structured))
 	holds := func(part string) bool {
-		return slices.ContainsFunc(halves, func(half string) bool { return strings.Contains(half, part) })
+		// An editor may save an accent as a character of its own.
+		return slices.ContainsFunc(halves, func(half string) bool {
+			return strings.Contains(half, part) || strings.Contains(norm.NFC.String(half), norm.NFC.String(part))
+		})
 	}
 	for _, want := range t.Contains {
 		if !holds(want) {

@@ -17,7 +17,7 @@ const (
 	// fillerWords say nothing of what a tool does, or to what.
 	fillerWords vocabulary = " do stuff thing something process handle handler manage manager perform action data item input misc util utility helper tool func main my foo bar baz tmp description various useful it generic general "
 	// bareWords say what a tool does, but not to what.
-	bareWords vocabulary = " get set run execute exec query list read write create update delete add remove find lookup look fetch search retrieve return send check info information detail result request record go use used up "
+	bareWords vocabulary = " get set run execute exec query list read write create update delete add remove find lookup look fetch search retrieve return send check info information detail result request go use used up "
 
 	readVerbs    vocabulary = " get list read search find fetch retrieve describe show view lookup count inspect query return "
 	writeVerbs   vocabulary = " create update write set add insert put patch edit modify send upload move rename merge deploy publish save append record submit mark cancel restart install push "

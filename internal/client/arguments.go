@@ -18,7 +18,7 @@ import (
 func Arguments(schema wire.Schema, base []byte, pairs []string) (json.RawMessage, error) {
 	var members []wire.Member
 	if base != nil {
-		if err := json.Unmarshal(base, new(json.RawMessage)); err != nil {
+		if err := wire.CheckSyntax(base); err != nil {
 			return nil, fmt.Errorf("the arguments are not JSON: %w", err)
 		}
 		object := gjson.ParseBytes(wire.Compact(base))

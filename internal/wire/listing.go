@@ -240,11 +240,11 @@ func (l *Listing) MarshalJSON() ([]byte, error) {
 // ParseListing reads a saved tools/list result. It also takes the whole
 // JSON-RPC reply, a bare array of tools, and what Listing.MarshalJSON wrote.
 func ParseListing(data []byte) (*Listing, error) {
-	var compact json.RawMessage
-	if err := json.Unmarshal(textfile.Decode(data), &compact); err != nil {
+	data = textfile.Decode(data)
+	if err := CheckSyntax(data); err != nil {
 		return nil, fmt.Errorf("not JSON: %w", err)
 	}
-	v := gjson.ParseBytes(Compact(compact))
+	v := gjson.ParseBytes(Compact(data))
 	if v.IsArray() {
 		v = gjson.Parse(`{"tools":` + v.Raw + "}")
 	} else if result := v.Get("result"); result.IsObject() {
