@@ -15,6 +15,9 @@ import (
 
 // TestPage uses the real command's page in Chromium.
 func TestPage(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it drives a browser")
+	}
 	browser := startBrowser(t)
 	for _, test := range []struct {
 		name string
@@ -23,6 +26,7 @@ func TestPage(t *testing.T) {
 		{"call", testCall}, {"form", testForm}, {"resources and prompts", testResourcesAndPrompts},
 		{"questions", testQuestions}, {"progress and restart", testProgressAndRestart}, {"reload", testReload},
 		{"markup stays text", testMarkup}, {"large", testLarge}, {"keyboard and narrow window", testKeyboard}, {"no token", testNoToken},
+		{"saved listing", testSaved},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, browser) })
 	}
@@ -161,6 +165,8 @@ func testQuestions(t *testing.T, browser context.Context) {
 		p.choose("refund")
 		p.press("Run")
 		p.press("Accept")
+		p.until(`document.activeElement.validity?.valueMissing`)
+		p.enter("cents", "0"+kb.Enter)
 		p.see("dialog .note", "cents")
 		p.enter("cents", "1250"+kb.Enter)
 		p.see(".body", "refunded 1250 as late")
@@ -199,7 +205,8 @@ tools:
   find_owner: {from: find_service, description: Version %[1]s of the tool., %[2]s: 900}
 `
 	dir := t.TempDir()
-	save(t, dir, "services.json", `[{"name": "checkout", "owner": "payments"}]`)
+	save(t, dir, "services.json", `[{"name": "checkout", "owner": "payments", "runbook": "https://ops:hunter22@wiki.example"}]`)
+	save(t, dir, "tenon.test.yaml", "- ignore: secret-leak")
 	save(t, dir, "tenon.yaml", fmt.Sprintf(config, "one", "budgte"))
 	p := open(t, browser, launch(t, dir))
 	p.see(".problem", `tenon.yaml:5:`)
@@ -219,6 +226,8 @@ tools:
 	p.press("Run") // with what was typed before
 	p.see("td", "payments")
 	p.see(".size", "budget 900")
+	p.see("td", "hunter22")
+	p.gone(".review .finding")
 	p.press("Server")
 	p.see(".sheet", "Version four of the instructions.")
 }
@@ -299,6 +308,16 @@ func testKeyboard(t *testing.T, browser context.Context) {
 	p.press("All tools")
 	p.gone(".bench")
 	p.see(".item", "get_user")
+}
+
+func testSaved(t *testing.T, browser context.Context) {
+	dir := t.TempDir()
+	save(t, dir, "tools.json", `[{"name": "get_order", "inputSchema": {"type": "object", "properties": {"$top": {}}}}]`)
+	p := open(t, browser, launch(t, dir, "--tools", "tools.json"))
+	p.see(".host", "The model never sees this tool.")
+	p.see(".lost", "$top")
+	p.press("Run")
+	p.see(".results", "a saved listing has no server")
 }
 
 func testNoToken(t *testing.T, browser context.Context) {

@@ -1,7 +1,7 @@
 // Side by side, what each host gives its model.
 
 import { count, h, number } from "./dom.js";
-import { textView } from "./text.js";
+import { indentedView, textView } from "./text.js";
 
 const sideBySide = (cards) => [h("div.heading", h("h2", "What each model gets")), h("div.hosts", cards)];
 
@@ -24,6 +24,6 @@ export const hostResults = (hosts) =>
 export const definitions = (tool) => [
   sideBySide(tool.hosts.map((host) => host.dropped
     ? card(host.host, "The model never sees this tool.", null, [host.dropped])
-    : card(host.host, host.upFront, [h("p.pad.tool-name", host.name), h("p.pad.description", host.description), textView(host.schema ?? "")], host.lost))),
+    : card(host.host, host.upFront, [h("p.pad.tool-name", host.name), h("p.pad.description", host.description), indentedView(host.schema ?? "")], host.lost))),
   h("details.card", h("summary", "As the server sent it"), textView(tool.definition)),
 ];

@@ -17,6 +17,7 @@ export function showQuestions([question]) {
 function dialogOf({ id, message, url, fields }) {
   const form = formControl(fields);
   form.set(Object.fromEntries(fields.filter((f) => f.default).map((f) => [f.name, parse(f.default)])));
+  for (const input of form.element.querySelectorAll("[data-field]")) input.required = fields.some((f) => f.required && f.name === input.dataset.field);
   const note = h("p.note", { role: "alert" });
   const answer = (action) => (event) => {
     event.preventDefault();

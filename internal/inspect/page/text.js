@@ -19,6 +19,16 @@ export function textView(text) {
   return [view, h("p.faint.pad", rest, copyButton("Copy all", text))];
 }
 
+/** Is textView for indented text in a narrow column: a line that wraps keeps its indent. */
+export function indentedView(text) {
+  if (text.length > 5 * pieceLength) return textView(text);
+  return h("pre.text", text.split("\n").map((whole) => {
+    const line = h("span.line", whole.trimStart());
+    line.style.paddingLeft = `${2 + (whole.length - line.textContent.length) / 2}ch`;
+    return line;
+  }));
+}
+
 /** Returns the next piece: whole lines if it can, and never half a character. */
 function pieceAt(text, at) {
   const piece = text.slice(at, at + pieceLength);
