@@ -161,6 +161,8 @@ func TestSingleMistakesNameTheirCause(t *testing.T) {
 	for yaml, want := range map[string]string{
 		"":                       "1:1: the file offers nothing",
 		"sources:\n\te: {}":      "2:1: not valid YAML",
+		"```yaml\n" + e + "```":  "1:1: not valid YAML: found character that cannot start any token; remove the ``` lines",
+		"name:\u00a0a\n" + e:     "2:8: not valid YAML: mapping values are not allowed in this context; line 1 has a no-break space",
 		e + "---\nname: b":       "3:1: a second document",
 		e + "name: caf\xe9":      "2:10: this is not UTF-8",
 		e + "budget: 20,000":     "2:9: budget must be a whole number",

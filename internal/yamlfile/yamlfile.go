@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -69,11 +70,16 @@ func explain(err error, data []byte) error {
 	lines := strings.Split(string(data), "\n")
 	line := lines[min(fault.Line, len(lines))-1]
 	_, value, _ := strings.Cut(line, ": ")
+	glued := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, ":\u00a0") })
 	switch {
 	case strings.Contains(line[:len(line)-len(strings.TrimLeft(line, " \t"))], "\t"):
 		fault.Message += "; indent with spaces, not tabs"
+	case strings.HasPrefix(line, "```"):
+		fault.Message += "; remove the ``` lines that came with it from a page or a chat"
 	case strings.Contains(line, "\u00a0"):
 		fault.Message += "; the line holds a no-break space, so retype its spaces"
+	case glued >= 0 && glued < fault.Line:
+		fault.Message += fmt.Sprintf("; line %d has a no-break space after its colon, so retype it", glued+1)
 	case strings.Contains(load.Message, "escape") || strings.Contains(load.Message, "hexadecimal"):
 		fault.Message += "; put text with backslashes, such as a Windows path, in single quotes"
 	case strings.Contains(value, "{") || strings.Contains(value, ": "):

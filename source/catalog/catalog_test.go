@@ -98,6 +98,7 @@ func TestListsAsPeopleWriteThem(t *testing.T) {
 		"- name: a\r\n  owner: no\r\n  tier: 1\r\n",
 		"services:\n- {name: a, owner: no, tier: 1}",
 		"a: {owner: no, tier: 1}",
+		`[{"name": "a", "owner": "no", "tier": 1.0}]`,
 		"name: b\nowner: x\n---\nname: a\nowner: no\ntier: 1",
 		"- &base {name: b, owner: no, tier: 1}\n- {<<: *base, name: a}",
 		"[ // ours\n {\"name\": \"a\", /* was b */ \"owner\": \"no\", \"tier\": 1}]",
@@ -114,9 +115,11 @@ func TestASavedChangeShowsAndABrokenOneDoesNot(t *testing.T) {
 	c.Call("find_service", `{"query":"a"}`).OK("first")
 	save(t, dir, "s.json", `[{"name":"a","owner":"the second"}]`)
 	c.Call("find_service", `{"query":"a"}`).OK("second")
-	save(t, dir, "s.json", `[{"name":"a","own`)
-	c.Call("find_service", `{"query":"a"}`).OK("second")
-	c.Call("find_service", `{"query":"zzz"}`).Fails("may be incomplete")
+	for _, broken := range []string{`[{"name":"a","own`, ""} {
+		save(t, dir, "s.json", broken)
+		c.Call("find_service", `{"query":"a"}`).OK("second")
+		c.Call("find_service", `{"query":"zzz"}`).Fails("may be incomplete")
+	}
 }
 
 func entity(kind, name, rest string) string {

@@ -28,6 +28,9 @@ func parse(name string, data []byte, inFolder bool) parsed {
 		!strings.Contains(name, "catalog") {
 		return p
 	}
+	if !inFolder && len(bytes.TrimSpace(data)) == 0 { // as while an editor saves it
+		return parsed{faults: []string{name + ": the file is empty"}, broken: true}
+	}
 	if !gjson.ValidBytes(data) {
 		if plain, err := hujson.Standardize(bytes.Clone(data)); err == nil { // JSON with comments or trailing commas
 			data = plain

@@ -100,7 +100,9 @@ func plainService(entry gjson.Result) *service {
 	s := &service{raw: entry.Raw}
 	for key, value := range entry.ForEach {
 		if field := s.field(key.Str); field != nil {
-			*field = text(value)
+			if *field = text(value); field == &s.tier && value.Type == gjson.Number {
+				s.tier = strconv.FormatFloat(value.Num, 'f', -1, 64) // data frames export 2 as 2.0
+			}
 		} else if k := fieldKey(key.Str); k == "dependson" || k == "dependencies" {
 			s.dependsOn = texts(value)
 		}
