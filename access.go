@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/tenon/tenon/internal/schema"
 )
 
@@ -43,14 +41,6 @@ func WithCaller(ctx context.Context, c *Caller) context.Context {
 // CallerFrom returns who is calling a handler. It returns nil where nobody is
 // authenticated, as on stdio: that is the local user, who holds every scope and no claim.
 func CallerFrom(ctx context.Context) *Caller {
-	if r := requestFrom(ctx); r != nil {
-		return r.caller
-	}
-	c, _ := ctx.Value(callerKey{}).(*Caller)
-	return c
-}
-
-func callerOf(ctx context.Context, _ mcp.Request) *Caller {
 	c, _ := ctx.Value(callerKey{}).(*Caller)
 	return c
 }

@@ -17,7 +17,7 @@ import (
 func (s *Server) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 	t, release := find(s, func(o *offer) *tool { return o.tools[req.Params.Name] })
 	if t == nil {
-		return nil, s.unknownTool(req.Params.Name, callerOf(ctx, req))
+		return nil, s.unknownTool(req.Params.Name, CallerFrom(ctx))
 	}
 	defer release()
 	var arguments any

@@ -109,7 +109,7 @@ func (p *prompt) listing() *mcp.Prompt {
 func (s *Server) getPrompt(ctx context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
 	p, release := find(s, func(o *offer) *prompt { return o.prompts[req.Params.Name] })
 	if p == nil {
-		return nil, s.unknownPrompt(req.Params.Name, callerOf(ctx, req))
+		return nil, s.unknownPrompt(req.Params.Name, CallerFrom(ctx))
 	}
 	defer release()
 	r := s.newRequest(ctx, req, p.Name)

@@ -31,8 +31,8 @@ func (s *Server) newSDK() *mcp.Server {
 		CompletionHandler:  s.complete,
 		SubscribeHandler:   s.subscribe,
 		UnsubscribeHandler: func(context.Context, *mcp.UnsubscribeRequest) error { return nil },
-		SetCacheable: func(ctx context.Context, req mcp.Request, c *mcp.Cacheable) {
-			if callerOf(ctx, req) != nil {
+		SetCacheable: func(ctx context.Context, _ mcp.Request, c *mcp.Cacheable) {
+			if CallerFrom(ctx) != nil {
 				c.CacheScope = "private"
 			}
 		},
@@ -44,7 +44,7 @@ func (s *Server) newSDK() *mcp.Server {
 
 func (s *Server) subscribe(ctx context.Context, req *mcp.SubscribeRequest) error {
 	o := s.current()
-	if r := o.match(req.Params.URI); r != nil && !o.allows(r, callerOf(ctx, req)) {
+	if r := o.match(req.Params.URI); r != nil && !o.allows(r, CallerFrom(ctx)) {
 		return mcp.ResourceNotFoundError(req.Params.URI)
 	}
 	return nil
@@ -62,10 +62,10 @@ func (s *Server) mend(next mcp.MethodHandler) mcp.MethodHandler {
 			result, err = next(ctx, method, req)
 		}
 		if err != nil {
-			return nil, s.withAlternatives(err, req, callerOf(ctx, req))
+			return nil, s.withAlternatives(err, req, CallerFrom(ctx))
 		}
 		if method != "tools/call" {
-			s.tailor(result, callerOf(ctx, req))
+			s.tailor(result, CallerFrom(ctx))
 		}
 		return result, nil
 	}

@@ -35,7 +35,7 @@ type requestKey struct{}
 
 func (s *Server) newRequest(ctx context.Context, req mcp.Request, name string) *request {
 	return &request{
-		server: s, parent: ctx, mcp: req, name: name, caller: callerOf(ctx, req),
+		server: s, parent: ctx, mcp: req, name: name, caller: CallerFrom(ctx),
 		timeout: cmp.Or(s.options.Timeout, defaultTimeout), budget: defaultBudget,
 	}
 }
