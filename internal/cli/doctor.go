@@ -51,7 +51,7 @@ func doctorCommand() *cobra.Command {
 					Servers  []*doctor.Server `json:"servers"`
 				}{findings, []struct{}{}, report.Servers})
 			} else {
-				printDoctorReport(cmd.OutOrStdout(), report)
+				printDoctorReport(cmd.OutOrStdout(), report, opts.Name)
 			}
 			if slices.ContainsFunc(findings, func(f doctor.Finding) bool {
 				return f.Severity == doctor.Error || strict && f.Severity == doctor.Warning
@@ -69,7 +69,7 @@ func doctorCommand() *cobra.Command {
 	return cmd
 }
 
-func printDoctorReport(out io.Writer, report *doctor.Report) {
+func printDoctorReport(out io.Writer, report *doctor.Report, name string) {
 	colours := terminal.Colours(out)
 	for _, h := range install.Hosts() {
 		files := slices.DeleteFunc(slices.Clone(report.Files), func(f doctor.Finding) bool { return f.Host != h.ID })
@@ -99,6 +99,8 @@ func printDoctorReport(out io.Writer, report *doctor.Report) {
 	switch {
 	case count[doctor.Error]+count[doctor.Warning] > 0:
 		say(out, "%s, %s.", wire.Count(count[doctor.Error], "error"), wire.Count(count[doctor.Warning], "warning"))
+	case len(report.Servers) == 0 && name != "":
+		say(out, "No server is named %s here. Leave out --name to see all that are registered.", name)
 	case len(report.Servers) == 0:
 		say(out, "No server was found for this folder. Register one with: tenon install HOST")
 	case !slices.ContainsFunc(report.Servers, func(s *doctor.Server) bool { return s.State == doctor.Answered }):

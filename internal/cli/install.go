@@ -223,7 +223,11 @@ func sayWhatFollows(ctx context.Context, out io.Writer, m install.Machine, file 
 	}
 	say(out, "\nNext: %s", strings.Join(steps, "\n      "))
 	if len(trial.Tools) > 0 {
-		say(out, "\nIts tools, as permission rules name them:\n  %s", strings.Join(trial.Tools, "\n  "))
+		heading := "Its tools"
+		if h.ID == install.ClaudeCode || h.ID == install.Gemini { // whose rules take these very names
+			heading += ", as permission rules name them"
+		}
+		say(out, "\n%s:\n  %s", heading, strings.Join(trial.Tools, "\n  "))
 	}
 }
 

@@ -155,7 +155,7 @@ const desktopFile = "claude_desktop_config.json"
 func (h *Host) File(m Machine, scope Scope) (File, error) {
 	scope = cmp.Or(scope, h.Scopes[0])
 	if !slices.Contains(h.Scopes, scope) {
-		return File{}, fmt.Errorf("%s has no scope %q; it has %v", h.Name, scope, h.Scopes)
+		return File{}, fmt.Errorf("%s has no scope %q; it has %q", h.Name, scope, h.Scopes)
 	}
 	if scope != Project {
 		return h.personal(m, scope), nil
