@@ -18,10 +18,10 @@ var (
 	exampleInProse = pattern(`(?i)\b(e\.g|for example|such as|like|etc|comma)\b`)
 )
 
-// conventional returns the ids and paging parameters that at least three tools take.
-// A model gets those right without being told.
+// conventional returns the paging parameters, and those that only identify a thing, that at
+// least three tools take. A model gets those right without being told.
 func conventional(tools []wire.Tool) map[string]bool {
-	const lastWords vocabulary = " id limit offset cursor size "
+	const lastWords vocabulary = " id pid name number path filepath database collection owner repo limit offset cursor size page "
 	uses, shared := map[string]int{}, map[string]bool{}
 	for _, t := range tools {
 		for _, p := range t.InputSchema.Params() {

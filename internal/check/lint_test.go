@@ -66,6 +66,7 @@ type texts = []string
 
 func listingCases() map[string]ruleCase {
 	byID := tool(`"inputSchema": {"type": "object", "properties": {"project_id": {"type": "string"}}}`)
+	byPath := tool(`"inputSchema": {"type": "object", "properties": {"repo_path": {"type": "string"}}}`)
 	prose := func(n int) string { return strings.Repeat("word ", n/5) }
 	return map[string]ruleCase{
 		"list-invalid": {texts{`{"tools": null}`, `{"tools": [null]}`, `{"tools": [], "nextCursor": null}`, with(`"_meta": ` + strings.Repeat("[", 200) + strings.Repeat("]", 200))}, texts{`{"tools": []}`}},
@@ -115,7 +116,7 @@ func listingCases() map[string]ruleCase {
 			texts{with(`"description": "Find.\n\nArgs:\n    q (str): a name", "inputSchema": {"type": "object", "properties": {"q": {"type": "string"}}}`),
 				input(`"properties": {"params": {"properties": {"a": {"description": "An address"}}}, "rows": {"items": {"properties": {"a": {"description": "An address"}}}}}`),
 				input(`"properties": {"a": {"$ref": "#/$defs/A"}}, "$defs": {"A": {"description": "An address"}}`)}},
-		"parameter-obvious": {texts{input(`"properties": {"order": {"enum": ["asc", "desc"]}}`), tools(byID, byID, byID)}, texts{param("order", `"enum": ["asc"]`), tools(byID)}},
+		"parameter-obvious": {texts{input(`"properties": {"order": {"enum": ["asc", "desc"]}}`), tools(byID, byID, byID), tools(byPath, byPath, byPath)}, texts{param("order", `"enum": ["asc"]`), tools(byID), tools(byPath, byPath)}},
 		"credential-parameter": {
 			texts{param("apiKey", `"type": "string"`), param("db_password", `"type": "string"`), param("token", `"type": "string"`)},
 			texts{param("page_token", `"type": "string"`), param("key", `"type": "string"`), param("max_tokens", `"type": "integer"`),

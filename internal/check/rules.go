@@ -99,7 +99,7 @@ var rules = [...]Rule{
 	{"description-long", Advice, StageListing, "A description or the instructions pass 2,048 characters"},
 	{"returns-unstated", Advice, StageListing, "A tool does not say what comes back"},
 	{"usage-unstated", Advice, StageListing, "A tool does not say when to use it"},
-	{"parameter-obvious", Advice, StageListing, "An undescribed parameter has an enum, a format or described fields, or is an id or a page size that several tools take"},
+	{"parameter-obvious", Advice, StageListing, "An undescribed parameter has an enum, a format or described fields, or is an id, a name, a path or a page size that several tools take"},
 	{"annotations-partial", Advice, StageListing, "A tool that writes does not say whether it destroys"},
 	{"string-enum", Advice, StageListing, "A free string reads like an enum"},
 	{"list-unbounded", Advice, StageListing, "A tool that lists has no limit"},
