@@ -50,6 +50,7 @@ func TestEveryFaultIsReportedAtOnce(t *testing.T) {
 		`limit: expected an integer, got "2.5"`, "after:", `range.strat: unknown argument; did you mean "start"?`)
 	c.Call("t", `{"status":"Open","limit":500}`).Fails(`did you mean "open"?`, "500 is above the maximum of 100")
 	c.Call("t", `[1]`).Fails("expected a JSON object")
+	c.Call("t", `{"status":"open","tags":"[`+strings.Repeat("1,", 500_000)+`1]"}`).Fails("tags: expected a")
 }
 
 func TestAbsentArgumentsAreAnEmptyObject(t *testing.T) {

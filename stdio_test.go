@@ -118,6 +118,7 @@ func TestBadLinesAreAnsweredAndTheServerLivesOn(t *testing.T) {
 		message(true, "ping", "{}"): "id must be",
 		message(1, "nope", "{}"):    "nope",
 		message(1, "ping", `{"a":`+strings.Repeat("[", 5000)+strings.Repeat("]", 5000)+"}"): "200 levels",
+		message(1, "ping", `{"a":[`+strings.Repeat("1,", 500_000)+`1]}`):                    "more values",
 		message(1, "ping", `{"a":"`+strings.Repeat("x", 17<<20)+`"}`):                       "16 MiB",
 	} {
 		if p.send(line); !strings.Contains(p.next().Get("error.message").Str, want) {

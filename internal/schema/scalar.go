@@ -9,6 +9,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/tenon/tenon/internal/bounds"
 	"github.com/tenon/tenon/internal/suggest"
 )
 
@@ -31,7 +32,11 @@ func (n *node) coerce(v any) (any, bool) {
 	if !n.takes(v) {
 		switch given := v.(type) {
 		case string:
-			parsed, err := Parse([]byte(given))
+			text := []byte(given)
+			if bounds.Check(text) != nil { // the transport saw only a string
+				return nil, false
+			}
+			parsed, err := Parse(text)
 			if _, quoted := parsed.(string); err != nil || parsed == nil || quoted {
 				return nil, false
 			}

@@ -38,11 +38,11 @@ func readLine(r *bufio.Reader) ([]byte, error) {
 // that says why; for a blank line, neither.
 func decode(line []byte) (jsonrpc.Message, *jsonrpc.Response) {
 	line = bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF")))
-	switch {
+	switch err := bounds.Check(line); {
 	case len(line) == 0:
 		return nil, nil
-	case bounds.TooDeep(line):
-		return nil, refusal(idOf(line), jsonrpc.CodeInvalidRequest, bounds.ErrTooDeep.Error())
+	case err != nil:
+		return nil, refusal(idOf(line), jsonrpc.CodeInvalidRequest, err.Error())
 	case !gjson.ValidBytes(line):
 		return nil, refusal(jsonrpc.ID{}, jsonrpc.CodeParseError, "the line is not valid JSON; send one JSON-RPC message on each line")
 	case line[0] == '[':

@@ -94,9 +94,9 @@ func invalid(status int, message string) *Refusal {
 }
 
 func (m *Message) parse() *Refusal {
-	switch {
-	case bounds.TooDeep(m.Body):
-		return invalid(http.StatusBadRequest, bounds.ErrTooDeep.Error())
+	switch err := bounds.Check(m.Body); {
+	case err != nil:
+		return invalid(http.StatusBadRequest, err.Error())
 	case !gjson.ValidBytes(m.Body):
 		return &Refusal{Status: http.StatusBadRequest, Code: jsonrpc.CodeParseError, Message: "the body is not valid JSON; send one JSON-RPC message"}
 	case m.Body[0] == '[':
