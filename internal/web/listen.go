@@ -7,7 +7,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
-	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,21 +23,45 @@ func Listen(address string) (net.Listener, error) {
 	if host == "" {
 		host = "127.0.0.1"
 	}
-	return net.Listen("tcp", net.JoinHostPort(host, port))
+	var config net.ListenConfig
+	config.SetMultipathTCP(false) // it takes no socket filter
+	listener, err := config.Listen(context.Background(), "tcp", net.JoinHostPort(host, port))
+	if err != nil {
+		return nil, err
+	}
+	return gentleListener{listener.(*net.TCPListener)}, nil
+}
+
+// A gentleListener closes once its queue is empty. The system resets a connection
+// that is still queued, and a proxy that has sent a call on it cannot try elsewhere.
+type gentleListener struct{ *net.TCPListener }
+
+func (l gentleListener) Close() error {
+	if socket, err := l.SyscallConn(); err == nil {
+		_ = socket.Control(emptyQueue) // fails if it is closed already
+	}
+	return l.TCPListener.Close()
+}
+
+// linger waits for something that a stop should not cut short, but for a second at most.
+func linger(done func() bool) {
+	for range 100 {
+		if time.Sleep(10 * time.Millisecond); done() {
+			return
+		}
+	}
 }
 
 // A Server serves HTTP, and stops without losing a request that it has accepted.
 type Server struct {
 	http     http.Server
 	listener net.Listener
-
-	mu    sync.Mutex
-	fresh map[net.Conn]bool // accepted, with no request yet
+	open     atomic.Int64 // connections, and the loop that accepts them
 }
 
 // NewServer returns a server that has not begun.
 func NewServer(listener net.Listener, handler http.Handler, log *slog.Logger) *Server {
-	s := &Server{listener: listener, fresh: map[net.Conn]bool{}}
+	s := &Server{listener: listener}
 	s.http = http.Server{
 		Handler:           handler,
 		ReadHeaderTimeout: 10 * time.Second,
@@ -49,32 +73,28 @@ func NewServer(listener net.Listener, handler http.Handler, log *slog.Logger) *S
 	return s
 }
 
-func (s *Server) track(conn net.Conn, state http.ConnState) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if state == http.StateNew {
-		s.fresh[conn] = true
-	} else if state != http.StateActive { // it is active before its request is safe from Shutdown
-		delete(s.fresh, conn)
+func (s *Server) track(_ net.Conn, state http.ConnState) {
+	switch state {
+	case http.StateNew:
+		s.open.Add(1)
+	case http.StateClosed:
+		s.open.Add(-1)
 	}
 }
 
 // Serve returns once the listener has failed or been closed.
-func (s *Server) Serve() error { return s.http.Serve(s.listener) }
+func (s *Server) Serve() error {
+	s.open.Add(1)
+	defer s.open.Add(-1)
+	return s.http.Serve(s.listener)
+}
 
-// Stop waits for the requests in flight, until ctx ends. Shutdown alone would
-// drop a request whose connection was accepted a moment before.
+// Stop waits for the requests in flight, until ctx ends. Shutdown alone would drop
+// a request that is on its way over an open connection. So the handler should by now
+// answer with "Connection: close", and busy connections get a moment to end that way.
 func (s *Server) Stop(ctx context.Context) error {
 	_ = s.listener.Close() // it may have failed already
-	for range 100 {
-		time.Sleep(10 * time.Millisecond)
-		s.mu.Lock()
-		waiting := len(s.fresh)
-		s.mu.Unlock()
-		if waiting == 0 {
-			break
-		}
-	}
+	linger(func() bool { return s.open.Load() == 0 })
 	_ = s.http.Shutdown(ctx) // fails on the closed listener, or with ctx
 	_ = s.http.Close()
 	return ctx.Err()

@@ -214,3 +214,9 @@ func get(client *http.Client, url string) string {
 	body, _ := io.ReadAll(reply.Body)
 	return reply.Status + " " + string(body)
 }
+
+func awaitClosed(t *testing.T, url string) {
+	t.Helper()
+	probe := &http.Client{Timeout: 100 * time.Millisecond}
+	waitUntil(t, "the port to close", func() bool { return strings.Contains(get(probe, url+"/healthz"), "refused") })
+}

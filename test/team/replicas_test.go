@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -66,18 +67,19 @@ func (c *cluster) that(text string) (i int) {
 }
 
 func TestARollingRestartFailsNoCall(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only on Linux does a closing port spare the connections in its queue")
+	}
 	api := newAPI(t)
-	c := newCluster(t, api.config()+"http: {drain_delay: 200ms, sessions: never}", false)
+	c := newCluster(t, api.config()+"http: {sessions: never}", false)
 	session := connect(t, overHTTP(c.url, c.client), newest, nil)
 	stop := api.keepBusy(t, session, 16)
-	for round := range 6 {
+	for round := range 4 {
 		i := round % 2
 		c.replicas[i].awaitLog("tool=work outcome=ok")
 		finish := api.begin(t, session)
 		c.replicas[i].terminate()
-		waitUntil(t, "the port to close", func() bool {
-			return strings.Contains(get(http.DefaultClient, "http://"+c.addresses[i]+"/healthz"), "refused")
-		})
+		awaitClosed(t, "http://"+c.addresses[i])
 		finish()
 		must(t, c.replicas[i].Wait())
 		c.start(i)

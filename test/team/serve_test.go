@@ -64,7 +64,7 @@ func TestSIGTERMDrains(t *testing.T) {
 	})
 	finish := api.begin(t, session)
 	server.terminate()
-	waitUntil(t, "the port to close", func() bool { return strings.Contains(get(http.DefaultClient, url+"/healthz"), "refused") })
+	awaitClosed(t, url)
 	finish()
 	must(t, server.Wait())
 	if strings.Contains(server.log(), "cut off") {
