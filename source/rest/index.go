@@ -69,7 +69,7 @@ func verbs(o *operation) string {
 	case o.read:
 		return "get fetch read show details"
 	case named("create add"):
-		return "create add new make open"
+		return "create add new make"
 	case o.Method != "POST" || named("update edit modify set"):
 		return "update change edit set rename mark close"
 	}
