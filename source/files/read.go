@@ -33,7 +33,7 @@ func (f *files) readTool() tenon.Tool {
 	return tool(f, tenon.Tool{
 		Name: "read_file", ReadOnly: true,
 		Description: "Read a text file or view an image in {folder}; returns its size, then its text. " +
-			"For a long file, ask for the lines that a search found.",
+			"Use offset and limit for the lines that a search found.",
 	}, f.read)
 }
 
