@@ -56,6 +56,7 @@ func (m *Metrics) Refusal(status int) {
 // Write writes the text format, for the visible tools alone, to a writer that does not block.
 func (m *Metrics) Write(w io.Writer, visible func(tool string) bool, inFlight, sessions int) {
 	metrics.WriteProcessMetrics(w)
+	metrics.WriteFDMetrics(w)
 	fmt.Fprintf(w, "# TYPE tenon_calls_in_flight gauge\ntenon_calls_in_flight %d\n", inFlight)
 	fmt.Fprintf(w, "# TYPE tenon_sessions gauge\ntenon_sessions %d\n", sessions)
 	m.mu.Lock()
