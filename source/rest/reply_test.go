@@ -17,6 +17,7 @@ import (
 
 	"github.com/tenon/tenon/source"
 	"github.com/tenon/tenon/source/rest"
+	"github.com/tenon/tenon/tenontest"
 )
 
 const things = `
@@ -160,6 +161,32 @@ func TestReplyPastTheLimitIsRefused(t *testing.T) {
 	})
 	c.Call("list", nil).Fails("larger than the limit of 1 MB")
 	lacks(t, c.Call("create", nil).Fails("succeeded", "do not repeat").Text, "unknown")
+}
+
+func TestLargeRepliesAtOnceAreBounded(t *testing.T) {
+	const size = 2 << 20
+	api := newRecorder(t)
+	c := connect(t, source.Env{}, rest.Config{URL: api.URL, OpenAPI: document(t, things), MaxReplyMB: 2})
+	finish := make(chan struct{})
+	api.handle(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Length", fmt.Sprint(size))
+		w.(http.Flusher).Flush()
+		select {
+		case <-finish:
+			io.WriteString(w, strings.Repeat("x", size))
+		case <-r.Context().Done():
+		}
+	})
+	results := make(chan *tenontest.Result)
+	for range 5 {
+		go func() { results <- c.Call("list", nil) }()
+	}
+	(<-results).Fails("busy with others")
+	close(finish)
+	for range 4 {
+		(<-results).OK("xxx")
+	}
+	c.Call("list", nil).OK("xxx")
 }
 
 func TestSelectReadsOnlyTheReply(t *testing.T) {

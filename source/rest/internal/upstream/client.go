@@ -5,7 +5,6 @@ package upstream
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -37,6 +36,8 @@ type Client struct {
 	// MaxReply is the most bytes of a reply, after decompression.
 	MaxReply  int64
 	UserAgent string
+
+	held atomic.Int64 // bytes of the large replies that calls are using
 }
 
 // NewTransport returns a transport that keeps enough connections for many calls at once.
@@ -137,12 +138,8 @@ func (c *Client) send(ctx context.Context, target *url.URL, r *encode.Request, r
 	if r.Method == http.MethodHead {
 		return reply, nil
 	}
-	reply.Body, err = readBody(response, c.MaxReply)
-	if errors.Is(err, errTooLarge) {
-		return nil, &Error{Status: reply.Status, Problem: fmt.Sprintf(
-			"sent a reply larger than the limit of %g MB. Ask for less, with its own filters or a smaller page", float64(c.MaxReply)/(1<<20))}
-	} else if err != nil {
-		return nil, broken(ctx, err, true)
+	if reply.Body, err = c.readBody(ctx, response); err != nil {
+		return nil, err
 	}
 	return reply, nil
 }
@@ -172,22 +169,4 @@ func (c *Client) request(ctx context.Context, target *url.URL, r *encode.Request
 		request.Body, request.ContentLength = io.NopCloser(bytes.NewReader(r.Body)), int64(len(r.Body))
 	}
 	return request.WithContext(ctx)
-}
-
-var errTooLarge = errors.New("reply too large")
-
-func readBody(response *http.Response, limit int64) ([]byte, error) {
-	if response.ContentLength > limit {
-		return nil, errTooLarge
-	}
-	if response.ContentLength >= 0 {
-		body := make([]byte, response.ContentLength)
-		_, err := io.ReadFull(response.Body, body)
-		return body, err
-	}
-	body, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
-	if int64(len(body)) > limit {
-		return nil, errTooLarge
-	}
-	return body, err
 }
