@@ -137,6 +137,7 @@ func TestASessionBelongsToItsCallerButEachRequestBringsItsOwnScopes(t *testing.T
 		s.send("POST", messages, strings.Replace(callOlder, `"id":2`, `"id":"`+name+`"`, 1), as(name)...).is(202)
 		mustHold(t, nextData(t, events), wanted)
 	}
+	s.send("POST", "/mcp", `{"jsonrpc":"2.0","id":3,"method":"no/such"}`, as("ada", "Mcp-Session-Id", id)...).is(200, "-32601")
 	s.send("DELETE", "/mcp", "", as("ada", "Mcp-Session-Id", id)...).is(204)
 	s.send("POST", "/mcp", callOlder, as("ada", "Mcp-Session-Id", id)...).is(404)
 }

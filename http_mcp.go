@@ -165,7 +165,7 @@ func (x *exchange) offersSessions() bool {
 }
 
 func (x *exchange) pass(handler http.Handler, ctx context.Context) {
-	handler.ServeHTTP(x.w, x.r.WithContext(context.WithValue(ctx, exchangeKey{}, x)))
+	handler.ServeHTTP(web.AnswerUnknownMethod(x.w, &x.message), x.r.WithContext(context.WithValue(ctx, exchangeKey{}, x)))
 }
 
 func (x *exchange) passStateful(ctx context.Context) {

@@ -89,6 +89,8 @@ func TestBadBodiesAreRefusedAndTheServerLivesOn(t *testing.T) {
 		s.send("POST", "/mcp", body).is(400, wanted)
 	}
 	s.send("POST", "/mcp", `{"jsonrpc":"2.0","id":1,"method":"no/such"}`).is(200, "-32601", `"id":1`)
+	s.post("no/such", "").is(404, "-32601")
+	s.send("POST", "/mcp", `{"jsonrpc":"2.0","id":1,"method":"ping"}`, "Mcp-Protocol-Version", "2020-01-01").is(400, "Unsupported protocol version")
 	s.send("POST", "/mcp", callOlder, "Content-Type", "text/plain").is(415)
 	s.send("POST", "/mcp", strings.Repeat(" ", 5<<20)+callOlder).is(200, "I am")
 

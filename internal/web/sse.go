@@ -12,8 +12,13 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// maxPending bounds the requests that one session has not answered yet.
-const maxPending = 2048
+const (
+	// maxPending bounds the requests that one session has not answered yet.
+	maxPending = 2048
+	// afterword is how long a stream outlasts its last reply. The Go SDK's client
+	// drops a reply that the stream's end follows at once.
+	afterword = time.Second
+)
 
 // SSE is the deprecated HTTP+SSE transport. The SDK's own handler neither binds
 // a session to its caller nor tells a handler who sent each message. The zero value is ready.
@@ -96,9 +101,10 @@ type sseSession struct {
 	life     context.Context
 	end      context.CancelFunc
 
-	mu      sync.Mutex
-	pending map[jsonrpc.ID]func()
-	closing bool
+	mu       sync.Mutex
+	pending  map[jsonrpc.ID]func()
+	answered time.Time // when the last reply was sent
+	closing  bool
 }
 
 func (s *sseSession) expect(id jsonrpc.ID, done func()) *Refusal {
@@ -120,7 +126,7 @@ func (s *sseSession) settle(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if change(); s.closing && len(s.pending) == 0 {
-		s.end()
+		time.AfterFunc(time.Until(s.answered.Add(afterword)), s.end)
 	}
 }
 
@@ -146,6 +152,7 @@ func (s *sseSession) Write(ctx context.Context, msg jsonrpc.Message) error {
 	err := s.Connection.Write(ctx, msg)
 	if reply, ok := msg.(*jsonrpc.Response); ok {
 		s.settle(func() {
+			s.answered = time.Now()
 			if done := s.pending[reply.ID]; done != nil {
 				delete(s.pending, reply.ID)
 				done()
