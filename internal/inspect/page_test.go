@@ -97,8 +97,14 @@ func testForm(t *testing.T, browser context.Context) {
 	p.enter("id", "1,000")
 	p.press("Run")
 	p.until(`document.activeElement.validationMessage?.startsWith("Enter a number")`)
-	p.enter("id", "123456789012345678901234567890"+kb.Enter)
-	p.gone(".verdict") // Enter does not run a tool that may write
+	p.enter("id", "123456789012345678901234567890")
+	// Not p.keys: chromedp types a key's character even after its keydown was prevented.
+	for _, shift := range []string{"false", "true"} {
+		enter := `new KeyboardEvent("keydown", {key: "Enter", shiftKey: ` + shift + `, bubbles: true, cancelable: true})`
+		if p.eval(`document.activeElement.dispatchEvent(`+enter+`) || document.querySelector(".run[aria-disabled]") !== null`) != "false" {
+			t.Errorf("Enter runs a tool that may write; with Shift: %s", shift)
+		}
+	}
 	p.enter("zip", "007")
 	p.enter("rush", "t")
 	p.enter("lane", "1")

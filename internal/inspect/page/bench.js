@@ -82,9 +82,9 @@ export function bench() {
 
   // Enter alone runs only what changes nothing.
   function enter(event) {
-    if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.shiftKey || event.isComposing) return;
+    if (event.key !== "Enter" || event.ctrlKey || event.metaKey || event.isComposing) return;
     const line = event.target.matches("input, select");
-    const runs = !caution.textContent && (line || event.target.matches("textarea.text"));
+    const runs = !caution.textContent && (line || (!event.shiftKey && event.target.matches("textarea.text")));
     if (line || runs) event.preventDefault();
     if (runs) form.requestSubmit();
   }
