@@ -346,16 +346,6 @@ prompts:
 	}
 }
 
-func TestPeekNeedsNoVariables(t *testing.T) {
-	got, err := config.Peek(write(t, `{name: acme, a: "${TENON_A} ${TENON_B:-b}", c: ["${TENON_C}"]}`, ".env", "TENON_C=c"))
-	want := config.Summary{Name: "acme", Variables: []config.Variable{
-		{Name: "TENON_A"}, {Name: "TENON_B", Default: "b", HasDefault: true}, {Name: "TENON_C", InDotEnv: true},
-	}}
-	if err != nil || !reflect.DeepEqual(got, want) {
-		t.Errorf("got %+v, %v", got, err)
-	}
-}
-
 func TestEditorSchemaAgreesWithTheLoader(t *testing.T) {
 	data, err := config.Schema(catalog.Kind(), echoKind())
 	var s tenon.Schema

@@ -12,6 +12,7 @@ import (
 	"github.com/tenon/tenon/internal/jq"
 	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/internal/suggest"
+	"github.com/tenon/tenon/internal/variables"
 	"github.com/tenon/tenon/source"
 )
 
@@ -32,7 +33,7 @@ func (l *loader) declare(d *declared) (tenon.Tool, bool) {
 	p.tool.Paged = !d.Write && !d.One
 	var steps sequence
 	for _, a := range d.steps {
-		if !isVariableName(a.Name) || slices.Contains(p.known(), a.Name) {
+		if !variables.IsName(a.Name) || slices.Contains(p.known(), a.Name) {
 			p.fail(a.at.To("name"), "a step's name has letters, digits and _, and is not that of a parameter or another step")
 		}
 		steps = append(steps, p.prepare(a))
@@ -61,7 +62,7 @@ func (p *planner) known() []string { return slices.Concat(p.params, p.steps) }
 
 func (p *planner) prepare(a action) *step {
 	s := &step{name: a.Name, one: a.One, empty: source.ParseTemplate(strings.TrimSpace(a.Empty))}
-	s.variables = slices.DeleteFunc(p.known(), func(name string) bool { return !isVariableName(name) })
+	s.variables = slices.DeleteFunc(p.known(), func(name string) bool { return !variables.IsName(name) })
 	p.checkUses(a.at.To("empty"), s.empty.Paths())
 	s.selection = p.compile(a.at.To("select"), a.Select, s.variables)
 	if when, ok := source.ParseTemplate(a.When).Only(); ok {
@@ -108,11 +109,11 @@ func (p *planner) sourceFor(a action) *built {
 	return b
 }
 
-func (p *planner) compile(at path, program string, variables []string) *jq.Query {
+func (p *planner) compile(at path, program string, names []string) *jq.Query {
 	if program == "" {
 		return nil
 	}
-	query, err := jq.Compile(program, variables...)
+	query, err := jq.Compile(program, names...)
 	if err != nil {
 		p.fail(at, "%s: %v", at[len(at)-1], err)
 	}

@@ -3,19 +3,15 @@ package config
 import (
 	"cmp"
 	"errors"
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/strictyaml"
+	"github.com/tenon/tenon/internal/variables"
 	"github.com/tenon/tenon/source"
 )
-
-const maxFileSize = 16 << 20
 
 type (
 	path  = strictyaml.Path
@@ -57,41 +53,22 @@ func (s *Server) read() (*loader, error) {
 		return nil, err
 	}
 	l.kinds, l.secrets = s.kinds, s.secrets
-	variables, err := readVariables(l.dir)
+	values, err := variables.Read(l.dir)
 	if err != nil {
 		return nil, err
 	}
-	l.Rewrite(func(text string) (string, error) { return variables.expand(text, s.secrets) })
+	l.Rewrite(func(text string) (string, error) { return values.Expand(text, s.secrets) })
 	l.Decode(nil, &l.top)
 	return l, nil
 }
 
 func parse(name string) (*loader, error) {
-	data, err := readFile(name, maxFileSize)
-	if err != nil {
-		return nil, err
-	}
-	f, err := strictyaml.Parse(name, data)
+	f, err := strictyaml.Read(name)
 	if err != nil {
 		return nil, err
 	}
 	file, err := filepath.Abs(name)
 	return &loader{File: f, file: file, dir: filepath.Dir(file)}, err
-}
-
-var errTooLarge = errors.New("the file is too large")
-
-func readFile(name string, most int) ([]byte, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, int64(most)+1))
-	if len(data) > most {
-		return nil, fmt.Errorf("%s: %w; the limit is %d MiB", name, errTooLarge, most>>20)
-	}
-	return data, err
 }
 
 // parts builds all that the file offers, leaving out what has mistakes.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/variables"
 )
 
 // pollEvery is how often the files are looked at. Polling, unlike watching,
@@ -74,7 +75,7 @@ func (s *Server) Main() {
 type stamp [2]os.FileInfo
 
 func stampOf(file string) (s stamp) {
-	for i, name := range []string{file, filepath.Join(filepath.Dir(file), dotEnv)} {
+	for i, name := range []string{file, filepath.Join(filepath.Dir(file), variables.DotEnv)} {
 		if info, err := os.Stat(name); err == nil && info.Mode().IsRegular() {
 			s[i] = info
 		}

@@ -69,8 +69,8 @@ func (l *loader) buildResource(uri string) (tenon.Resource, bool) {
 }
 
 func readResource(file string) (any, error) {
-	data, err := readFile(file, maxResourceSize)
-	if errors.Is(err, errTooLarge) {
+	data, err := textfile.ReadBytes(file, maxResourceSize)
+	if errors.Is(err, textfile.ErrTooLarge) {
 		return nil, tenon.Errorf("The resource is larger than the limit of %d MiB.", maxResourceSize>>20)
 	} else if err != nil {
 		return nil, err

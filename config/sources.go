@@ -11,6 +11,7 @@ import (
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/internal/suggest"
+	"github.com/tenon/tenon/internal/variables"
 	"github.com/tenon/tenon/source"
 )
 
@@ -102,7 +103,7 @@ func (b *built) ownName(name string) string { return strings.TrimPrefix(name, b.
 
 // private lists the files that no source may reach.
 func (l *loader) private() []string {
-	files := []string{l.file, filepath.Join(l.dir, dotEnv)}
+	files := []string{l.file, filepath.Join(l.dir, variables.DotEnv)}
 	if key := l.top.HTTP.TLS.Key; key != "" {
 		files = append(files, l.optionalPath(key))
 	}

@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tenon/tenon/config"
 	"github.com/tenon/tenon/internal/client"
 	"github.com/tenon/tenon/internal/doctor"
 	"github.com/tenon/tenon/internal/install"
 	"github.com/tenon/tenon/internal/terminal"
+	"github.com/tenon/tenon/internal/variables"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -68,7 +68,7 @@ func (f *entryFlags) server(m install.Machine, h *install.Host, command []string
 
 // describeConfig gives s the name in its tenon.yaml, and passes on the variables that the file uses.
 func describeConfig(s *install.Server, m install.Machine, h *install.Host) error {
-	summary, err := config.Peek(s.Config)
+	summary, err := variables.Peek(s.Config)
 	s.Name = install.CleanName(summary.Name)
 	for _, v := range summary.Variables {
 		s.PassOn(m, h, v.Name, v.HasDefault || v.InDotEnv)

@@ -138,7 +138,7 @@ var stopWords = sync.OnceValue(func() map[string]bool {
 		can could may might must shall should will would
 		and or but nor so if then than as because while also too very just really
 		of to in on at by for from with within into onto about regarding through
-		s t d m ll re ve don doesn didn isn aren
+		s ll re ve don doesn didn isn aren
 		please kindly thanks thank hi hello hey want need like tell give know help`) {
 		set[word] = true
 	}

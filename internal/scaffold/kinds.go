@@ -13,6 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/dburl"
 	"github.com/tenon/tenon/source"
 	"github.com/tenon/tenon/source/catalog"
 	"github.com/tenon/tenon/source/database"
@@ -40,7 +41,7 @@ func (d *draft) tests(tool, contains, ask, finds string) {
 func (d *draft) database(ctx context.Context) error {
 	config := database.Config{URL: d.place}
 	if d.isURL {
-		config.URL, config.Password = database.SplitPassword(d.place)
+		config.URL, config.Password = dburl.SplitPassword(d.place)
 		d.key("url", d.secrets.inURL(d.name, config.URL))
 	} else {
 		config.URL = "sqlite:" + strings.TrimPrefix(d.place, "./")

@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v4"
 
+	"github.com/tenon/tenon/internal/textfile"
 	"github.com/tenon/tenon/internal/yamlfile"
 )
 
@@ -27,6 +28,18 @@ type File struct {
 	root     *yaml.Node
 	mistakes []yamlfile.Error
 	faulty   map[*yaml.Node]bool // reported already, so not worth a second message
+}
+
+// maxFileSize is far above any file that is written by hand.
+const maxFileSize = 16 << 20
+
+// Read parses the file with this name.
+func Read(name string) (*File, error) {
+	data, err := textfile.ReadBytes(name, maxFileSize)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(name, data)
 }
 
 // Parse reads a file's one document. An empty file is an empty mapping or list.

@@ -289,19 +289,6 @@ func TestBadURLs(t *testing.T) {
 	}
 }
 
-func TestSplitPassword(t *testing.T) {
-	for url, want := range map[string][2]string{
-		"sqlite:shop.db":                       {"sqlite:shop.db", ""},
-		"postgres://u:p%40ss@db/x?sslmode=a":   {"postgres://u@db/x?sslmode=a", "p@ss"},
-		"mysql://u:a@/b@db/x":                  {"mysql://u@db/x", "a@/b"},
-		"postgres://db/x?password=p@ss&user=u": {"postgres://db/x?user=u", "p@ss"},
-	} {
-		if without, password := database.SplitPassword(url); [2]string{without, password} != want {
-			t.Errorf("%s: got %q and %q", url, without, password)
-		}
-	}
-}
-
 func TestConcurrentCalls(t *testing.T) {
 	each(t, func(db *scratch) {
 		c := db.shop().serve(options{Env: source.Env{Write: true}, Config: database.Config{Connections: 3}})

@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/dburl"
 	"github.com/tenon/tenon/source"
 	"github.com/tenon/tenon/source/database/internal/engine"
 	"github.com/tenon/tenon/source/database/internal/mysql"
@@ -101,7 +102,7 @@ func (d *database) chooseEngine(config Config) error {
 	if d.product == "" || !ok {
 		return errors.New("must start with sqlite:, postgres:// or mysql://, as in sqlite:shop.db")
 	}
-	address, err := engine.ParseAddress(rest, d.env.Path)
+	address, err := dburl.Parse(rest, d.env.Path)
 	if err != nil {
 		return err
 	}
@@ -114,17 +115,6 @@ func (d *database) chooseEngine(config Config) error {
 		d.engine, err = mysql.New(address, guard)
 	}
 	return err
-}
-
-// SplitPassword takes the password out of a database's URL, and returns it as
-// [Config.Password] takes it. A URL that has none is returned as it is.
-func SplitPassword(url string) (without, password string) {
-	scheme, rest, _ := strings.Cut(url, "://")
-	address, _ := engine.ParseAddress(rest, nil) // New reports a faulty option
-	if address.Password == "" {
-		return url, ""
-	}
-	return scheme + "://" + engine.WithoutPassword(rest), address.Password
 }
 
 func (d *database) open(ctx context.Context) error {

@@ -7,8 +7,8 @@ import (
 	"github.com/tenon/tenon/source/database/internal/engine"
 )
 
-// A Change is the result of SQL that wrote, and was committed.
-type Change struct {
+// A change is the result of SQL that wrote, and was committed.
+type change struct {
 	RowsAffected int64 `json:"rows_affected"`
 	LastInsertID int64 `json:"last_insert_id,omitzero"` // in SQLite and MySQL
 
@@ -41,19 +41,19 @@ func (d *database) query(ctx context.Context, s engine.Statement) (tenon.Table, 
 }
 
 // exec runs statements in one transaction.
-func (d *database) exec(ctx context.Context, statements ...engine.Statement) (Change, error) {
+func (d *database) exec(ctx context.Context, statements ...engine.Statement) (change, error) {
 	result, err := d.writers.Exec(ctx, statements)
 	if err != nil {
-		return Change{}, d.explain(ctx, err, statements[0])
+		return change{}, d.explain(ctx, err, statements[0])
 	}
-	change := Change{RowsAffected: result.Affected, LastInsertID: result.LastID, Columns: result.Columns}
+	c := change{RowsAffected: result.Affected, LastInsertID: result.LastID, Columns: result.Columns}
 	if result.Columns != nil {
-		change.Rows = make([][]any, len(result.Rows))
+		c.Rows = make([][]any, len(result.Rows))
 	}
 	for i, row := range result.Rows {
-		change.Rows[i] = labelBinary(row)
+		c.Rows[i] = labelBinary(row)
 	}
-	return change, nil
+	return c, nil
 }
 
 // maxBinary is the most of a binary value that is encoded, which is far more

@@ -63,10 +63,10 @@ func (d *database) runQuery(ctx context.Context, in queryInput) (tenon.Table, er
 	return d.query(ctx, s)
 }
 
-func (d *database) runStatement(ctx context.Context, in statementInput) (Change, error) {
+func (d *database) runStatement(ctx context.Context, in statementInput) (change, error) {
 	s, err := d.admit(in.SQL, true)
 	if err != nil {
-		return Change{}, d.explain(ctx, err, s)
+		return change{}, d.explain(ctx, err, s)
 	}
 	return d.exec(ctx, s)
 }

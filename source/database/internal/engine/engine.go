@@ -10,6 +10,9 @@ import (
 	"github.com/tenon/tenon/source/database/internal/sqltext"
 )
 
+// ConnectTimeout bounds the opening of a connection, unless the URL sets a bound.
+const ConnectTimeout = 10 * time.Second
+
 // An Engine reaches one database. It is safe for concurrent use.
 type Engine interface {
 	// Connect opens a connection, for reading unless write is set.

@@ -19,6 +19,7 @@ import (
 
 	"github.com/go-sql-driver/mysql"
 
+	"github.com/tenon/tenon/internal/dburl"
 	"github.com/tenon/tenon/source/database/internal/engine"
 )
 
@@ -30,7 +31,7 @@ type Engine struct {
 }
 
 // New checks an address without connecting.
-func New(a engine.Address, guard *engine.Guard) (*Engine, error) {
+func New(a dburl.Address, guard *engine.Guard) (*Engine, error) {
 	config := mysql.NewConfig()
 	config.User, config.Passwd, config.DBName = a.User, a.Password, a.Database
 	config.Logger = &mysql.NopLogger{}
@@ -71,7 +72,7 @@ func New(a engine.Address, guard *engine.Guard) (*Engine, error) {
 
 // configureTLS follows the options of the mysql client, and takes the
 // spellings of other drivers too.
-func configureTLS(config *mysql.Config, a engine.Address, host string) error {
+func configureTLS(config *mysql.Config, a dburl.Address, host string) error {
 	mode := strings.ToLower(a.Take("useSSL", "ssl", "tls", "sslaccept", "sslmode", "sslMode", "ssl_mode", "ssl-mode"))
 	ca, cert, key := a.Take("ssl_ca", "ssl-ca"), a.Take("ssl_cert", "ssl-cert"), a.Take("ssl_key", "ssl-key")
 	t := &tls.Config{ServerName: host}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"github.com/tenon/tenon/internal/dburl"
 	"github.com/tenon/tenon/source/database/internal/engine"
 )
 
@@ -20,7 +21,7 @@ type Engine struct {
 }
 
 // New checks an address without connecting.
-func New(a engine.Address, guard *engine.Guard) (*Engine, error) {
+func New(a dburl.Address, guard *engine.Guard) (*Engine, error) {
 	for _, name := range []string{"sslrootcert", "sslcert", "sslkey", "passfile"} {
 		if path := a.Options.Get(name); path != "" && path != "system" {
 			a.Options.Set(name, a.Path(path))

@@ -1,15 +1,12 @@
-package engine
+// Package dburl reads a database server's URL as people paste it.
+package dburl
 
 import (
 	"errors"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 )
-
-// ConnectTimeout bounds the opening of a connection, unless the URL sets a bound.
-const ConnectTimeout = 10 * time.Second
 
 // An Address is a server's URL, taken apart.
 type Address struct {
@@ -21,9 +18,9 @@ type Address struct {
 	Path func(string) string
 }
 
-// ParseAddress reads what follows "scheme://". The password may be written
+// Parse reads what follows "scheme://". The password may be written
 // with or without percent escapes. No error repeats any of the text.
-func ParseAddress(rest string, path func(string) string) (Address, error) {
+func Parse(rest string, path func(string) string) (Address, error) {
 	a := Address{Path: path}
 	if at := credentialsEnd(rest); at >= 0 {
 		user, password, _ := strings.Cut(rest[:at], ":")
@@ -49,9 +46,13 @@ func ParseAddress(rest string, path func(string) string) (Address, error) {
 	return a, err
 }
 
-// WithoutPassword returns what follows "scheme://" as it was written, but for
-// any password.
-func WithoutPassword(rest string) string {
+// SplitPassword takes the password out of a URL, which otherwise stays as it was written.
+func SplitPassword(url string) (without, password string) {
+	scheme, rest, _ := strings.Cut(url, "://")
+	address, _ := Parse(rest, nil) // a faulty option does not hide the password
+	if address.Password == "" {
+		return url, ""
+	}
 	user := ""
 	if at := credentialsEnd(rest); at >= 0 {
 		user, _, _ = strings.Cut(rest[:at], ":")
@@ -59,7 +60,7 @@ func WithoutPassword(rest string) string {
 	}
 	place, query, _ := strings.Cut(rest, "?")
 	options := slices.DeleteFunc(strings.Split(query, "&"), func(option string) bool { return strings.HasPrefix(option, "password=") })
-	return user + strings.TrimSuffix(place+"?"+strings.Join(options, "&"), "?")
+	return scheme + "://" + user + strings.TrimSuffix(place+"?"+strings.Join(options, "&"), "?"), address.Password
 }
 
 // credentialsEnd returns the position of the last @ that is not in the value

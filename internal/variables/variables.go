@@ -1,4 +1,5 @@
-package config
+// Package variables expands the ${NAME} in a tenon.yaml, from the environment and a .env.
+package variables
 
 import (
 	"errors"
@@ -12,20 +13,26 @@ import (
 	"github.com/joho/godotenv"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/strictyaml"
 	"github.com/tenon/tenon/internal/textfile"
 )
 
-const dotEnv = ".env"
+const (
+	// DotEnv is the file of variables beside a configuration.
+	DotEnv      = ".env"
+	maxFileSize = 16 << 20
+)
 
-// variables are the values in the .env beside the file.
-type variables map[string]string
+// Values are those in the .env beside the file.
+type Values map[string]string
 
-func readVariables(dir string) (variables, error) {
-	name := filepath.Join(dir, dotEnv)
+// Read reads the .env in dir, if there is one.
+func Read(dir string) (Values, error) {
+	name := filepath.Join(dir, DotEnv)
 	if info, err := os.Stat(name); errors.Is(err, fs.ErrNotExist) || err == nil && info.IsDir() { // a Python environment
 		return nil, nil
 	}
-	data, err := readFile(name, maxFileSize)
+	data, err := textfile.ReadBytes(name, maxFileSize)
 	if err != nil {
 		return nil, err
 	}
@@ -42,15 +49,15 @@ func readVariables(dir string) (variables, error) {
 }
 
 // lookup counts as unset a variable that is empty, or that a host passed on unexpanded.
-func (v variables) lookup(name string) string {
+func (v Values) lookup(name string) string {
 	if value := os.Getenv(name); value != "" && value != "${"+name+"}" && value != "${env:"+name+"}" {
 		return value
 	}
 	return v[name]
 }
 
-// expand fills in the variables in text, and remembers those that are named like secrets.
-func (v variables) expand(text string, secrets *tenon.Secrets) (string, error) {
+// Expand fills in the variables in text, and remembers those that are named like secrets.
+func (v Values) Expand(text string, secrets *tenon.Secrets) (string, error) {
 	var unset []string
 	text, err := substitute(text, func(use Variable) string {
 		value := v.lookup(use.Name)
@@ -64,7 +71,7 @@ func (v variables) expand(text string, secrets *tenon.Secrets) (string, error) {
 		return value
 	})
 	if err == nil && unset != nil {
-		err = fmt.Errorf("the variable %s is not set; set it in the environment or in a %s beside this file, or write ${%s:-default}", strings.Join(unset, " and "), dotEnv, unset[0])
+		err = fmt.Errorf("the variable %s is not set; set it in the environment or in a %s beside this file, or write ${%s:-default}", strings.Join(unset, " and "), DotEnv, unset[0])
 	}
 	return text, err
 }
@@ -92,7 +99,7 @@ func substitute(text string, value func(Variable) string) (string, error) {
 		inside, rest, closed := strings.Cut(after, "}")
 		var use Variable
 		use.Name, use.Default, use.HasDefault = strings.Cut(inside, ":-")
-		if !closed || !isVariableName(use.Name) || strings.Contains(use.Default, "${") {
+		if !closed || !IsName(use.Name) || strings.Contains(use.Default, "${") {
 			return "", errors.New("write a variable as ${NAME} or ${NAME:-default}; for a plain ${, write $${")
 		}
 		out.WriteString(before + value(use))
@@ -100,7 +107,8 @@ func substitute(text string, value func(Variable) string) (string, error) {
 	}
 }
 
-func isVariableName(name string) bool {
+// IsName reports whether a variable may have this name.
+func IsName(name string) bool {
 	return name != "" && (name[0] < '0' || name[0] > '9') && !strings.ContainsFunc(name, func(r rune) bool {
 		return r != '_' && (r < '0' || r > '9') && (r < 'a' || r > 'z') && (r < 'A' || r > 'Z')
 	})
@@ -122,19 +130,23 @@ type Summary struct {
 
 // Peek returns a configuration's name and the variables that it uses, set or not.
 func Peek(path string) (Summary, error) {
-	l, err := parse(path)
+	file, err := strictyaml.Read(path)
 	if err != nil {
 		return Summary{}, err
 	}
-	values, err := readVariables(l.dir)
+	dir, err := filepath.Abs(filepath.Dir(path))
 	if err != nil {
 		return Summary{}, err
 	}
-	summary := Summary{Name: filepath.Base(l.dir)}
-	if name, err := values.expand(l.Text([]string{"name"}), nil); name != "" && err == nil {
+	values, err := Read(dir)
+	if err != nil {
+		return Summary{}, err
+	}
+	summary := Summary{Name: filepath.Base(dir)}
+	if name, err := values.Expand(file.Text([]string{"name"}), nil); name != "" && err == nil {
 		summary.Name = name
 	}
-	l.Rewrite(func(text string) (string, error) {
+	file.Rewrite(func(text string) (string, error) {
 		return substitute(text, func(use Variable) string {
 			use.InDotEnv = values[use.Name] != ""
 			if i := slices.IndexFunc(summary.Variables, func(v Variable) bool { return v.Name == use.Name }); i < 0 {
@@ -145,5 +157,5 @@ func Peek(path string) (Summary, error) {
 			return ""
 		})
 	})
-	return summary, l.Err()
+	return summary, file.Err()
 }
