@@ -57,8 +57,10 @@ func (s *Server) mend(next mcp.MethodHandler) mcp.MethodHandler {
 			s.awaitDiscovery(ctx)
 		}
 		result, err := next(ctx, method, req)
-		if call, ok := req.(*mcp.CallToolRequest); ok && isUnknownTool(err, call.Params.Name) {
-			s.awaitDiscovery(ctx) // its source may be starting, as after a reload
+		// The tool's source may be starting, as it does after each reload.
+		for awaited := (*offer)(nil); isUnknownTool(err, req) && awaited != s.current() && ctx.Err() == nil; {
+			awaited = s.current()
+			s.awaitDiscovery(ctx)
 			result, err = next(ctx, method, req)
 		}
 		if err != nil {
@@ -72,9 +74,10 @@ func (s *Server) mend(next mcp.MethodHandler) mcp.MethodHandler {
 }
 
 // isUnknownTool recognises the SDK's refusal, and unknownTool's.
-func isUnknownTool(err error, name string) bool {
-	refusal, ok := err.(*jsonrpc.Error)
-	return ok && strings.HasPrefix(strings.Replace(refusal.Message, "Unknown", "unknown", 1), fmt.Sprintf("unknown tool %q", name))
+func isUnknownTool(err error, req mcp.Request) bool {
+	refusal, refused := err.(*jsonrpc.Error)
+	call, ok := req.(*mcp.CallToolRequest)
+	return refused && ok && strings.HasPrefix(strings.Replace(refusal.Message, "Unknown", "unknown", 1), fmt.Sprintf("unknown tool %q", call.Params.Name))
 }
 
 func (s *Server) awaitDiscovery(ctx context.Context) {
@@ -151,7 +154,7 @@ func (s *Server) withAlternatives(err error, req mcp.Request, c *Caller) error {
 			return s.unknownPrompt(params.Name, c)
 		}
 	case *mcp.ReadResourceParams:
-		if o := s.current(); o.match(params.URI) == nil && refusal.Code == mcp.CodeResourceNotFound {
+		if o := s.current(); o.match(params.URI) == nil && refusal.Code == jsonrpc.CodeInvalidParams {
 			better := unknown("resource", params.URI, o.resources, func(r *resource) bool { return o.allows(r, c) })
 			better.Data = refusal.Data
 			return better

@@ -241,7 +241,7 @@ func (r *request) readThroughTool(name string, params map[string]string) (*mcp.R
 		}
 	}
 	if result.IsError {
-		return nil, &jsonrpc.Error{Code: mcp.CodeResourceNotFound, Message: strings.Join(texts, "\n")}
+		return nil, &jsonrpc.Error{Code: jsonrpc.CodeInvalidParams, Message: strings.Join(texts, "\n")}
 	}
 	return contentsOf(strings.Join(texts, "\n"))
 }

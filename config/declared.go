@@ -23,6 +23,7 @@ type planner struct {
 	tool   tenon.Tool
 	params []string
 	steps  []string // the names of those so far
+	writes bool     // one of them does
 	failed bool
 }
 
@@ -89,6 +90,9 @@ func (p *planner) prepare(a action) *step {
 	}
 	p.checkUses(a.at.To(a.key), prepared.Uses)
 	s.Action, p.tool.Needs, p.tool.OpenWorld = prepared, append(p.tool.Needs, b.Source), p.tool.OpenWorld || prepared.OpenWorld
+	if prepared.Writes {
+		p.tool.Additive, p.writes = prepared.Additive && (p.tool.Additive || !p.writes), true
+	}
 	return s
 }
 

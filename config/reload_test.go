@@ -65,7 +65,8 @@ func TestWatchFollowsEachWayOfSaving(t *testing.T) {
 }
 
 func TestReloadDropsNoCall(t *testing.T) {
-	for late, reloads := range map[bool]int{false: 200, true: 1} {
+	const reloads = 200
+	for _, late := range []bool{false, true} {
 		file := fmt.Sprintf("sources: {e: {type: echo, late: %t, word: WORD}}", late)
 		path := write(t, file)
 		srv, err := load(path)

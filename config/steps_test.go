@@ -6,9 +6,12 @@ import (
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/config"
@@ -160,4 +163,22 @@ tools:
 		`7:23: "second" is not a parameter or an earlier step`,
 		`8:24: "frist" is not a parameter or an earlier step; did you mean "first"?`,
 		`9:10: a step's name`)
+}
+
+func TestOnlyAToolThatJustAddsIsMarkedHarmless(t *testing.T) {
+	const insert, update = `{name: a, sql: "INSERT INTO t VALUES (1)"}`, `{name: b, sql: "UPDATE t SET a = 1"}`
+	for keys, destructive := range map[string]bool{
+		`steps: [{name: r, request: {path: /users}}, ` + insert + `]`:     false,
+		`steps: [` + update + `, ` + insert + `]`:                         true,
+		`sql: "INSERT INTO t VALUES (1) ON CONFLICT DO UPDATE SET a = 2"`: true,
+		`sql: "INSERT OR REPLACE INTO t VALUES (1)"`:                      true,
+		`request: {path: /users}`:                                         true,
+		`request: {method: POST, path: /users}`:                           true,
+	} {
+		tools := serveSteps(t, "\nwrite: true\n"+keys).Tools()
+		it := tools[slices.IndexFunc(tools, func(tool *mcp.Tool) bool { return tool.Name == "it" })]
+		if *it.Annotations.DestructiveHint != destructive {
+			t.Errorf("%s: want destructive to be %t", keys, destructive)
+		}
+	}
 }

@@ -145,7 +145,8 @@ type Action struct {
 	Check func(ctx context.Context) error
 
 	Writes    bool // it may change something
-	OpenWorld bool // as in [tenon.Tool]
+	Additive  bool // as in [tenon.Tool]
+	OpenWorld bool // likewise
 }
 
 // Values holds plain JSON values by name: nil, bool, string, json.Number, []any

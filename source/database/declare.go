@@ -21,10 +21,11 @@ func (d *database) declare(declaration source.Declaration) (*source.Action, erro
 	if err != nil {
 		return nil, source.Mistakef("", "%v", err)
 	}
-	action := &source.Action{Writes: declaration.Write}
+	action := &source.Action{Writes: declaration.Write, Additive: true}
 	var mistakes []error
 	for _, s := range statements {
 		mistakes = append(mistakes, d.review(s, declaration, len(statements)))
+		action.Additive = action.Additive && onlyInserts(s.Tokens)
 		for _, t := range s.Tokens {
 			if t.Kind == sqltext.Param && !slices.Contains(action.Uses, t.Text[1:]) {
 				action.Uses = append(action.Uses, t.Text[1:])
@@ -105,6 +106,11 @@ func (d *database) review(s sqltext.Statement, declaration source.Declaration, o
 		return source.Mistakef("", "a tool that only reads starts with SELECT, WITH or CALL, not with %.40q", verb.Text)
 	}
 	return nil
+}
+
+// onlyInserts reports whether a statement is an INSERT that overwrites no row.
+func onlyInserts(tokens sqltext.Tokens) bool {
+	return tokens.Verb().Is("insert") && !slices.ContainsFunc(tokens, func(t sqltext.Token) bool { return t.Is("update", "replace") })
 }
 
 // isQuery reports whether a statement's result is its rows, not a count.

@@ -43,9 +43,9 @@ func onlyReads(o *openapi.Operation) bool {
 
 // onlyAdds reports whether a POST is named as one that creates or looks up. Many
 // APIs also change and remove things by POST, so any other may be destructive.
-func onlyAdds(o *openapi.Operation) bool {
-	name := o.Name + "_" + openapi.Snake(o.Summary())
-	harmless := hasWord(name, "create creates add adds new") || hasWord(firstWord(o.Name), "get list search find")
-	return o.Method == http.MethodPost && harmless && !hasWord(name,
+func onlyAdds(method, name string) bool {
+	name = openapi.Snake(name)
+	harmless := hasWord(name, "create creates add adds new") || hasWord(firstWord(name), "get list search find")
+	return method == http.MethodPost && harmless && !hasWord(name,
 		"update updates upsert replace replaces set edit modify overwrite merge move reset delete remove cancel revoke refund terminate purge disable ban")
 }

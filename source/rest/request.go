@@ -57,7 +57,7 @@ func (a *api) declare(d source.Declaration) (*source.Action, error) {
 		r.api.guardLiteral(name, value)
 	}
 	uses := slices.Concat(r.path.Paths(), paths(r.Query), paths(r.Headers), paths(r.Body), paths(r.Form))
-	return &source.Action{Uses: uses, Run: r.run, Writes: !r.read, OpenWorld: true}, nil
+	return &source.Action{Uses: uses, Run: r.run, Writes: !r.read, Additive: onlyAdds(r.Method, d.Tool), OpenWorld: true}, nil
 }
 
 func (r *declared) checkMethod(mayWrite bool) error {

@@ -41,7 +41,7 @@ func (o *operation) tool(p *plan) tenon.Tool {
 		Description: o.description(),
 		Input:       p.schema,
 		ReadOnly:    o.read,
-		Additive:    !o.read && onlyAdds(o.Operation),
+		Additive:    !o.read && onlyAdds(o.Method, o.Name+" "+o.Summary()),
 		Idempotent:  o.Method == http.MethodPut || o.Method == http.MethodDelete,
 		OpenWorld:   true,
 		Paged:       o.read,

@@ -73,14 +73,15 @@ func (d *desk) remove(names ...string) {
 	}
 }
 
-// eachBlock runs a test for each block of the manual. The examples' own pages are covered by their tests files.
-func eachBlock(t *testing.T, language string, test func(*testing.T, block)) {
+// eachBlock tests each block of the manual that keep leaves something of. The
+// examples' own pages are covered by their tests files.
+func eachBlock(t *testing.T, language string, keep func(code string) string, test func(t *testing.T, code string)) {
 	for _, p := range pages(t) {
 		for _, b := range p.blocks(language) {
-			if !strings.HasPrefix(p.name, "examples/") {
+			if code := keep(b.code); code != "" && !strings.HasPrefix(p.name, "examples/") {
 				t.Run(fmt.Sprintf("%s:%d", filepath.Base(p.name), b.line), func(t *testing.T) {
 					t.Parallel()
-					test(t, b)
+					test(t, code)
 				})
 			}
 		}
@@ -89,9 +90,8 @@ func eachBlock(t *testing.T, language string, test func(*testing.T, block)) {
 
 // A configuration is loaded, and is also checked against its sources if they are at hand.
 func TestYAMLExamplesWork(t *testing.T) {
-	eachBlock(t, "yaml", func(t *testing.T, b block) {
-		d, code := newDesk(t), b.code
-		variables := ""
+	eachBlock(t, "yaml", strings.TrimSpace, func(t *testing.T, code string) {
+		d, variables := newDesk(t), ""
 		for _, name := range variable.FindAllStringSubmatch(code, -1) {
 			variables += name[1] + "=value-of-" + name[1] + "\n"
 		}
@@ -118,23 +118,23 @@ func TestYAMLExamplesWork(t *testing.T) {
 	})
 }
 
-// A block of nothing but tenon's commands runs in the demo's folder, without the lines that need more.
+// ownCommands keeps the lines that run tenon, and need nothing else.
+func ownCommands(code string) (script string) {
+	for line := range strings.Lines(strings.ReplaceAll(code, "go run ./cmd/tenon", "tenon")) {
+		if strings.HasPrefix(line, "tenon ") && !outside.MatchString(line) && !lasting.MatchString(line) {
+			script += line
+		}
+	}
+	return script
+}
+
 func TestShellExamplesWork(t *testing.T) {
-	eachBlock(t, "sh", func(t *testing.T, b block) {
-		var script strings.Builder
-		for line := range strings.Lines(strings.ReplaceAll(b.code, "go run ./cmd/tenon", "tenon")) {
-			if strings.HasPrefix(line, "tenon ") && !outside.MatchString(line) && !lasting.MatchString(line) {
-				script.WriteString(line)
-			}
-		}
-		if script.Len() == 0 {
-			t.Skip("it has no command that works alone")
-		}
+	eachBlock(t, "sh", ownCommands, func(t *testing.T, script string) {
 		d := newDesk(t)
-		if strings.Contains(b.code, "tenon init") {
+		if strings.Contains(script, "tenon init") {
 			d.remove("tenon.yaml", "tenon.test.yaml")
 		}
-		d.run(script.String())
+		d.run(script)
 	})
 }
 

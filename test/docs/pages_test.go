@@ -17,8 +17,8 @@ type page struct{ name, text string }
 
 // A block is fenced code.
 type block struct {
-	language, code string
-	line           int
+	code string
+	line int
 }
 
 var (
@@ -52,7 +52,7 @@ func read(t *testing.T, path string) string {
 func (p page) blocks(language string) (all []block) {
 	for _, at := range fenced.FindAllStringSubmatchIndex(p.text, -1) {
 		if p.text[at[2]:at[3]] == language {
-			all = append(all, block{language, p.text[at[4]:at[5]], 1 + strings.Count(p.text[:at[4]], "\n")})
+			all = append(all, block{p.text[at[4]:at[5]], 1 + strings.Count(p.text[:at[4]], "\n")})
 		}
 	}
 	return all
