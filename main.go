@@ -52,7 +52,8 @@ func (s *Server) Main() {
 
 // Run serves as the process's main job until SIGINT, SIGTERM, the end of ctx
 // or, on stdio, the client's leaving. It then closes the server. On stdio,
-// whatever else the process prints goes to stderr from then on.
+// whatever else the process prints goes to stderr from then on, and a burst of
+// brief calls runs on one core unless $GOMAXPROCS is set.
 func (s *Server) Run(ctx context.Context, flags Flags) error {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -78,7 +79,11 @@ func (s *Server) Run(ctx context.Context, flags Flags) error {
 		fmt.Fprintf(os.Stderr, "%s is waiting for an MCP client on standard input. A host starts it for you; to try it by hand, use \"tenon list\", \"tenon call\" or \"tenon inspect\". Ctrl-C stops it.\n", s.options.Name)
 	}
 	stdio.OnReaderGone(out, stop)
-	return s.Serve(ctx, in, out)
+	var burst *stdio.Burst
+	if os.Getenv("GOMAXPROCS") == "" {
+		burst = &stdio.Burst{}
+	}
+	return stdio.Serve(ctx, s.sdk, in, out, burst)
 }
 
 // Serve serves one client that sends a JSON message on each line. It returns
@@ -87,7 +92,7 @@ func (s *Server) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 	if err := s.start(); err != nil {
 		return err
 	}
-	return stdio.Serve(ctx, s.sdk, in, out)
+	return stdio.Serve(ctx, s.sdk, in, out, nil)
 }
 
 func (s *Server) closePromptly() {

@@ -45,11 +45,13 @@ type link struct {
 	server *mcp.Server
 	ctx    context.Context // ends when the link does
 	stop   context.CancelCauseFunc
+	burst  *Burst
 
 	sessions [eras]*session // the reading goroutine's own
 
 	mu      sync.Mutex
 	calls   map[jsonrpc.ID]*call
+	latest  jsonrpc.ID
 	waiting []*call
 	running int
 	bytes   int
@@ -62,8 +64,9 @@ type link struct {
 
 // Serve serves until the input ends, the output closes or ctx is done, all of
 // which are a clean end. Calls that are still running are then cancelled.
-func Serve(ctx context.Context, server *mcp.Server, in io.Reader, out io.Writer) error {
-	l := &link{server: server, out: out, calls: map[jsonrpc.ID]*call{}, settled: make(chan struct{}, 1)}
+// Only a server that is the process's main job passes a burst.
+func Serve(ctx context.Context, server *mcp.Server, in io.Reader, out io.Writer, burst *Burst) error {
+	l := &link{server: server, out: out, burst: burst, calls: map[jsonrpc.ID]*call{}, settled: make(chan struct{}, 1)}
 	l.ctx, l.stop = context.WithCancelCause(ctx)
 	go func() {
 		err := l.read(in)
@@ -126,7 +129,7 @@ func (l *link) admit(req *jsonrpc.Request) *jsonrpc.Response {
 	default:
 		l.waiting = append(l.waiting, c)
 	}
-	l.calls[req.ID] = c
+	l.calls[req.ID], l.latest = c, req.ID
 	l.bytes += len(req.Params)
 	start := c.running
 	l.mu.Unlock()
@@ -157,11 +160,12 @@ func (l *link) reply(resp *jsonrpc.Response) error {
 	l.mu.Lock()
 	c := l.calls[resp.ID]
 	delete(l.calls, resp.ID) // the client may use the id again as soon as it has the reply
-	wanted := c != nil && !c.cancelled
+	wanted, latest := c != nil && !c.cancelled, l.latest == resp.ID
 	l.mu.Unlock()
 	if c == nil {
 		return nil
 	}
+	l.burst.replied(latest)
 	var err error
 	if wanted {
 		err = l.write(resp)

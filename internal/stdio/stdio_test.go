@@ -30,7 +30,7 @@ func FuzzServe(f *testing.F) {
 		const last = `{"jsonrpc":"2.0","id":"the very last","method":"ping"}`
 		var out output
 		server := mcp.NewServer(&mcp.Implementation{Name: "s"}, nil)
-		if err := Serve(t.Context(), server, strings.NewReader(input+"\n"+last), &out); err != nil {
+		if err := Serve(t.Context(), server, strings.NewReader(input+"\n"+last), &out, nil); err != nil {
 			t.Fatal(err)
 		}
 		out.Lock()

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/textfile"
 	"github.com/tenon/tenon/internal/wire"
 	"github.com/tenon/tenon/source/files/internal/folder"
 )
@@ -49,7 +49,7 @@ func (f *files) read(ctx context.Context, args readArgs) (any, error) {
 	if file.Binary() {
 		return image(file)
 	}
-	text, size, err := measure(file)
+	text, size, err := measure(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -81,14 +81,19 @@ func (f *files) read(ctx context.Context, args readArgs) (any, error) {
 	}, nil
 }
 
-// measure returns a file's text, and its size in words for the model.
-func measure(file *folder.File) (text io.Reader, size string, err error) {
+var contents = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// measure returns a file's text, which lasts for the call, and its size in words for the model.
+func measure(ctx context.Context, file *folder.File) (text io.Reader, size string, err error) {
 	size = fmt.Sprint(file.Info.Size(), " bytes")
 	if file.Info.Size() > maxMeasured {
 		return file.Text(0), size, nil
 	}
-	data, err := file.ReadAll(maxMeasured)
-	data = textfile.Decode(data)
+	content := contents.Get().(*bytes.Buffer)
+	tenon.Defer(ctx, func() { contents.Put(content) })
+	content.Reset()
+	_, err = content.ReadFrom(file.Text(0))
+	data := content.Bytes()
 	lines := bytes.Count(data, []byte("\n"))
 	if len(data) > 0 && data[len(data)-1] != '\n' {
 		lines++
@@ -96,7 +101,7 @@ func measure(file *folder.File) (text io.Reader, size string, err error) {
 	if size += ", " + wire.Count(lines, "line"); !utf8.Valid(data) {
 		size += "; some bytes are not UTF-8, and show as \ufffd"
 	}
-	return bytes.NewReader(data), size, err
+	return content, size, err
 }
 
 // image returns a file that is not text, if it is an image that models can see.

@@ -13,6 +13,9 @@ import (
 	"github.com/tenon/tenon/source/files/internal/folder"
 )
 
+// workers is read once, since a server may be on one core when a search begins.
+var workers = runtime.GOMAXPROCS(0)
+
 // A Search says what to look for, and where.
 type Search struct {
 	Pattern *Pattern
@@ -41,7 +44,6 @@ func (s Search) In(ctx context.Context, f *folder.Folder) iter.Seq2[Match, error
 		defer running.Wait()
 		defer stop()
 
-		workers := runtime.GOMAXPROCS(0)
 		jobs, ordered := make(chan job, 8*workers), make(chan chan Match, 16*workers)
 		var failure error
 		running.Go(func() {
