@@ -191,7 +191,7 @@ func (t *tool) compileInput() (err error) {
 	for t.offsetName = "offset"; t.input.Has(t.offsetName) || input.Properties[t.offsetName] != nil; {
 		t.offsetName = "result_" + t.offsetName
 	}
-	schema.AddProperty(&input, t.offsetName, &Schema{Type: "integer", Description: "To read on: the next_offset of a cut result."})
+	schema.AddProperty(&input, t.offsetName, &Schema{Type: "integer", Description: "A cut result's next_offset"})
 	t.input, err = schema.Compile(&input)
 	return err
 }

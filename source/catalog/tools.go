@@ -47,13 +47,13 @@ func (t tools) all() []tenon.Tool {
 		tenon.Func(tenon.Tool{
 			Name: t.env.ToolName("describe_service"), ReadOnly: true, Paged: true,
 			Description: schema.Sentences(
-				"Get one service's whole catalog entry. Returns its fields, links and APIs, what it depends on and what depends on it, in a short record. Use it to judge the impact of an outage or a change",
+				"Get one service's whole catalog entry. Returns its fields, links and APIs, what it depends on and what depends on it. Use it to judge the impact of an outage or a change",
 				t.pointer("It needs the exact name: get that from %s.", "find_service")),
 		}, t.describe),
 		tenon.Func(tenon.Tool{
 			Name: t.env.ToolName("list_services"), ReadOnly: true, ListName: "services",
 			Description: schema.Sentences(
-				fmt.Sprintf("List the services that a team owns, those in a tier, or all. Returns the total and a line for each, by name, %d a page. Use it for an inventory", listPage),
+				fmt.Sprintf("List the services that a team owns, those in a tier, or all. Returns the total and %d a page. Use it for an inventory", listPage),
 				t.pointer("To look one up, use %s.", "find_service")),
 		}, t.list),
 	}

@@ -19,8 +19,8 @@ const (
 )
 
 type describeInput struct {
-	Table  string `json:"table,omitzero" desc:"A table or view to describe in full"`
-	Search string `json:"search,omitzero" desc:"Words to find in the names and comments of tables and columns, e.g. \"invoice date\"" maxLength:"200"`
+	Table  string `json:"table,omitzero" desc:"A table to describe in full, with keys, indexes and size"`
+	Search string `json:"search,omitzero" desc:"Words in names or comments, e.g. \"invoice date\"" maxLength:"200"`
 }
 
 // A summary is a table in one line.

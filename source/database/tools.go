@@ -26,14 +26,12 @@ func (d *database) tools() []tenon.Tool {
 	tools := []tenon.Tool{
 		tenon.Func(tenon.Tool{
 			Name: d.env.ToolName("run_query"), Title: "Run a SQL query", ReadOnly: true,
-			Description: "Run a read-only SQL query on " + subject + " and return columns and rows." +
-				d.pointTo("describe_schema", " Call %s first for the names of tables and columns.") +
-				" Filter, join and aggregate in SQL. A long result comes in pages: use ORDER BY to keep them stable.",
+			Description: "Run a read-only SQL query on " + subject + " and return its rows." +
+				d.pointTo("describe_schema", " Call %s first for names.") + " Filter and aggregate in SQL; ORDER BY keeps pages stable.",
 		}, d.runQuery),
 		tenon.Func(tenon.Tool{
 			Name: d.env.ToolName("describe_schema"), Title: "Describe the database", ReadOnly: true, Paged: true, ListName: "tables",
-			Description: "List the tables, views and columns of " + subject + ". With no arguments, returns a map of them all;" +
-				" with table, that table's types, keys, indexes, comments and size; with search, the tables and columns that match." +
+			Description: "List the tables, views and columns of " + subject + ". Returns a map of them all, or one table, or the matches of a search." +
 				d.pointTo("run_query", " Use it before writing SQL for %s."),
 		}, d.describeSchema),
 	}
