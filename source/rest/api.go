@@ -45,6 +45,7 @@ func newAPI(env source.Env, config Config) (*api, error) {
 		Transport: config.Transport,
 		MaxReply:  int64(cmp.Or(config.MaxReplyMB, defaultMaxReplyMB)) << 20,
 		UserAgent: "tenon",
+		Held:      new(atomic.Int64),
 	}}
 	if config.Transport == nil {
 		a.owned = upstream.NewTransport()

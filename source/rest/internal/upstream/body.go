@@ -59,11 +59,11 @@ func (m *meter) count(n int64) error {
 	} else if m.size <= smallReply {
 		return nil
 	}
-	all := m.client.held.Add(m.size - m.held)
+	all := m.client.Held.Add(m.size - m.held)
 	if m.held = m.size; all > heldReplies*limit {
 		return &Error{Status: m.response.StatusCode, Problem: "sent a large reply while this server was busy with others. " + less + ", or make one such call at a time"}
 	}
 	return nil
 }
 
-func (m *meter) release() { m.client.held.Add(-m.held) }
+func (m *meter) release() { m.client.Held.Add(-m.held) }

@@ -36,8 +36,8 @@ type Client struct {
 	// MaxReply is the most bytes of a reply, after decompression.
 	MaxReply  int64
 	UserAgent string
-
-	held atomic.Int64 // bytes of the large replies that calls are using
+	// Held counts the bytes of the large replies that calls are using.
+	Held *atomic.Int64
 }
 
 // NewTransport returns a transport that keeps enough connections for many calls at once.
