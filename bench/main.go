@@ -26,6 +26,7 @@ type bench struct {
 	only     *regexp.Regexp
 	vias     []string
 	duration time.Duration
+	rounds   int
 	inFlight int
 	peers    []peer
 
@@ -45,6 +46,7 @@ func main() {
 	})
 	vias := flag.String("via", "library,stdio,http,command", "the `WAYS` to reach tenon; also http+auth")
 	flag.DurationVar(&b.duration, "time", 300*time.Millisecond, "how long to time each row, after as long a warm-up")
+	flag.IntVar(&b.rounds, "rounds", 1, "time the servers in turn this many times, and give the medians")
 	flag.IntVar(&b.inFlight, "c", 16, "calls in flight on HTTP, for tools that only read")
 	flag.Func("peers", "a `FILE` of commands to compare with, such as bench/peers.yaml", func(name string) (err error) {
 		b.peers, err = readPeers(name)

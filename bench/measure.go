@@ -43,6 +43,16 @@ func (b *bench) measure(ctx context.Context, w *workload) (err error) {
 	if err := w.prepare(ctx, w); err != nil {
 		return err
 	}
+	for range b.rounds {
+		if err := b.round(ctx, w); err != nil {
+			return err
+		}
+	}
+	b.report.flush(w)
+	return nil
+}
+
+func (b *bench) round(ctx context.Context, w *workload) error {
 	for _, s := range slices.Concat(b.ownSubjects(ctx, w), b.peerSubjects(ctx, w)) {
 		if err := b.timeSubject(w, s); err != nil {
 			return fmt.Errorf("%s by %s: %w", s.name, s.via, err)
@@ -53,11 +63,7 @@ func (b *bench) measure(ctx context.Context, w *workload) (err error) {
 			return err
 		}
 	}
-	if err := b.timePeerCommands(ctx, w); err != nil {
-		return err
-	}
-	b.report.flush(w)
-	return nil
+	return b.timePeerCommands(ctx, w)
 }
 
 // ownSubjects returns tenon in each way and, beside the quickstart, the same tool on the SDK alone.

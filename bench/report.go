@@ -25,7 +25,8 @@ type result struct {
 
 type row struct {
 	job, server, via string
-	result
+	result           // the medians of the rounds
+	rounds           []result
 }
 
 // A report prints a table for each workload.
@@ -36,7 +37,12 @@ func (r *report) begin() {
 }
 
 func (r *report) add(job, server, via string, of result) {
-	r.rows = append(r.rows, row{job, server, via, of})
+	i := slices.IndexFunc(r.rows, func(r row) bool { return r.job == job && r.server == server && r.via == via })
+	if i < 0 {
+		i, r.rows = len(r.rows), append(r.rows, row{job: job, server: server, via: via})
+	}
+	r.rows[i].rounds = append(r.rows[i].rounds, of)
+	r.rows[i].result = medians(r.rows[i].rounds)
 }
 
 func (r *report) flush(w *workload) {
