@@ -10,6 +10,8 @@ import (
 	"github.com/yosida95/uritemplate/v3"
 
 	"github.com/tenon/tenon/internal/host"
+	"github.com/tenon/tenon/internal/plainjson"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -104,7 +106,7 @@ func (fs *findings) listFaults(l *wire.Listing) {
 	if lost := len(l.Tools) - l.FirstPage; l.Paged && lost > 0 {
 		ids, names := affected(func(h *host.Host) bool { return !h.FollowsPages })
 		fs.add(Finding{Rule: "paged-tools", Path: wire.ListTools, Hosts: ids,
-			Message: fmt.Sprintf("unportable: %s reads only the first page, and so loses %s of %d", names, wire.Count(lost, "tool"), len(l.Tools)),
+			Message: fmt.Sprintf("unportable: %s reads only the first page, and so loses %s of %d", names, prose.Count(lost, "tool"), len(l.Tools)),
 			Fix:     "List all tools in one page."})
 	}
 }
@@ -122,7 +124,7 @@ func (fs *findings) size(l *wire.Listing) {
 	if len(l.Tools) <= maxTools && tokens(total) <= maxListingTokens {
 		return
 	}
-	message := fmt.Sprintf("%s cost about %d tokens, which some hosts send with every request; the largest is %s, at %d", wire.Count(len(l.Tools), "tool"), tokens(total), largest, tokens(most))
+	message := fmt.Sprintf("%s cost about %d tokens, which some hosts send with every request; the largest is %s, at %d", prose.Count(len(l.Tools), "tool"), tokens(total), largest, tokens(most))
 	if len(l.Tools) > maxTools {
 		message += fmt.Sprintf(". VS Code takes %d tools in a request", maxTools)
 	}
@@ -137,7 +139,7 @@ func (fs *findings) instructions(s wire.Server) {
 			Fix: "Say in two or three sentences what the server is for and when to turn to it."})
 	}
 	fs.length("", "instructions", s.Instructions, func(h *host.Host) int { return h.MaxInstructions })
-	fs.invisible("", "instructions", gjson.Parse(wire.Quote(s.Instructions)))
+	fs.invisible("", "instructions", gjson.Parse(plainjson.Quote(s.Instructions)))
 }
 
 func (fs *findings) length(tool, path, text string, limit func(*host.Host) int) {

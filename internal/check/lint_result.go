@@ -10,6 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/host"
+	"github.com/tenon/tenon/internal/prose"
+	"github.com/tenon/tenon/internal/render"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -69,9 +71,9 @@ func (t toolLint) resultShape(r *wire.Result) {
 // resultSize leaves Codex out: by default its model reads only what its own script prints.
 func (t toolLint) resultSize(r *wire.Result) {
 	for _, h := range []*host.Host{host.ClaudeCode(), host.Gemini()} {
-		n := host.Length(r.Text())
+		n := render.Length(r.Text())
 		if h.ShowsStructured && r.Structured != nil {
-			n = host.Length(string(r.Structured))
+			n = render.Length([]byte(r.Structured))
 		}
 		// An author who raised the limit has chosen the size.
 		if limit := max(h.ResultLimit(t.Tool), int(t.Meta(host.ResultSizeKey).Int())); n > limit {
@@ -205,5 +207,5 @@ func hideSecrets(text string) string { return secret().ReplaceAllLiteralString(t
 
 // quote shortens a server's text for a report, which may end up in a public log.
 func quote(text string) string {
-	return `"` + wire.Clip(strings.Join(strings.Fields(hideSecrets(wire.Clip(text, 4000))), " "), 200) + `"`
+	return `"` + prose.Clip(prose.Line(hideSecrets(prose.Clip(text, 4000))), 200) + `"`
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/host"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -143,7 +144,7 @@ func (t toolLint) enum(path string, types []string, enum gjson.Result) {
 	}
 	switch {
 	case len(types) > 0 && !slices.ContainsFunc(values, fits):
-		t.report("enum-type", path, fmt.Sprintf("invalid: none of %s is of type %s, so no value is accepted", wire.Clip(enum.Raw, 60), strings.Join(types, " or ")), "Make the type and the values agree.")
+		t.report("enum-type", path, fmt.Sprintf("invalid: none of %s is of type %s, so no value is accepted", prose.Clip(enum.Raw, 60), strings.Join(types, " or ")), "Make the type and the values agree.")
 	case slices.ContainsFunc(values, func(v gjson.Result) bool { return v.Type == gjson.Number || v.IsBool() }):
 		t.report("enum-not-string", path, "unportable: Gemini's API takes enums of strings only", "Use strings, or give a minimum and a maximum and name the values in the description.", host.Gemini().ID)
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/host"
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -29,7 +30,7 @@ func tool(changes string) string {
 			panic(changes + ": " + err.Error())
 		}
 	}
-	data, _ := wire.Marshal(merged)
+	data, _ := plainjson.Marshal(merged)
 	return string(data)
 }
 
@@ -37,7 +38,7 @@ func tools(each ...string) string { return `{"tools": [` + strings.Join(each, ",
 func with(changes string) string  { return tools(tool(changes)) }
 func named(name string) string    { return with(`"name": "` + name + `"`) }
 func described(text string) string {
-	return with(`"description": ` + wire.Quote(text))
+	return with(`"description": ` + plainjson.Quote(text))
 }
 func input(keywords string) string {
 	return with(`"inputSchema": {"type": "object", ` + keywords + "}")
@@ -187,7 +188,9 @@ func TestListingRules(t *testing.T) {
 	testCases(t, listingCases(), func(t *testing.T, text string) []Finding { return Lint(parse(t, text), Options{}) })
 }
 
-func text(s string) string { return `"content": [{"type": "text", "text": ` + wire.Quote(s) + "}]" }
+func text(s string) string {
+	return `"content": [{"type": "text", "text": ` + plainjson.Quote(s) + "}]"
+}
 
 // Each case is the members of a result and, under "tool", changes to its tool.
 func resultCases() map[string]ruleCase {
@@ -262,7 +265,7 @@ func FuzzLint(f *testing.F) {
 		}
 		changes.compare(parse(t, tools(soundTool)), l)
 		for _, h := range host.All() {
-			if _, err := wire.Marshal(h.View("", l)); err != nil {
+			if _, err := plainjson.Marshal(h.View("", l)); err != nil {
 				t.Errorf("%s: %v", h.ID, err)
 			}
 			for _, tool := range l.Tools {

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/host"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -51,7 +52,7 @@ func (t toolLint) description() {
 	case !mostlyLatin(t.Description):
 		return
 	case len(all) <= 2 || (stopWords + fillerWords + bareWords).hasAll(all) || len(all) <= 6 && (vagueWords.hasAny(all) || all[0] == "todo"):
-		t.report("description-vague", "description", fmt.Sprintf("%q tells the model next to nothing", wire.Clip(strings.TrimSpace(t.Description), 80)), fixDescription)
+		t.report("description-vague", "description", fmt.Sprintf("%q tells the model next to nothing", prose.Clip(strings.TrimSpace(t.Description), 80)), fixDescription)
 		return
 	}
 	const returnWords vocabulary = " return returning returned give giving yield output result response respond answer show report back list get retrieve fetch read "
@@ -105,7 +106,7 @@ func (fs *findings) invisible(tool, path string, v gjson.Result) (found bool) {
 		hidden := hiddenRunes(v.Str)
 		if len(hidden) > 0 {
 			fs.add(Finding{Rule: "invisible-characters", Tool: tool, Path: path,
-				Message: fmt.Sprintf("holds %s that a person cannot see, starting with %U", wire.Count(len(hidden), "character"), hidden[0]),
+				Message: fmt.Sprintf("holds %s that a person cannot see, starting with %U", prose.Count(len(hidden), "character"), hidden[0]),
 				Fix:     "Remove them. If you did not put them there, treat the text as tampered with."})
 		}
 		return len(hidden) > 0

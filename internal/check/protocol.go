@@ -10,7 +10,7 @@ import (
 
 	"github.com/tenon/tenon/internal/client"
 	"github.com/tenon/tenon/internal/host"
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/prose"
 )
 
 const (
@@ -162,7 +162,7 @@ func (r *run) sideOutput() {
 		r.add(f)
 	}
 	if len(r.noise.Unasked) > 0 {
-		r.add(Finding{Rule: "unasked-reply", Message: "it sent a reply that matches no request: " + wire.Clip(hideSecrets(r.noise.Unasked[0]), 200),
+		r.add(Finding{Rule: "unasked-reply", Message: "it sent a reply that matches no request: " + prose.Clip(hideSecrets(r.noise.Unasked[0]), 200),
 			Fix: "Send nothing for a message without an id, and copy each request's id exactly."})
 	}
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tenon/tenon/internal/plainjson"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/terminal"
-	"github.com/tenon/tenon/internal/wire"
 )
 
 // How many places of one rule are printed, unless all are asked for.
@@ -95,7 +96,7 @@ func (f Finding) String() string {
 // MarshalJSON gives the report with its counts, and [] for a list that is empty.
 func (r *Report) MarshalJSON() ([]byte, error) {
 	passed, failed := r.Count()
-	return wire.Marshal(struct {
+	return plainjson.Marshal(struct {
 		Server    string       `json:"server,omitempty"`
 		Revisions []string     `json:"revisions,omitempty"`
 		Notes     []string     `json:"notes,omitempty"`
@@ -144,7 +145,7 @@ func (r *Report) Print(w io.Writer, all bool) {
 	if failed > 0 {
 		verdict = paint.Red
 	}
-	fmt.Fprintf(w, "\n%s, %s, %d advice\n", wire.Count(tally[Error], "error"), wire.Count(tally[Warning], "warning"), tally[Advice])
+	fmt.Fprintf(w, "\n%s, %s, %d advice\n", prose.Count(tally[Error], "error"), prose.Count(tally[Warning], "warning"), tally[Advice])
 	fmt.Fprintln(w, verdict(fmt.Sprintf("%d passed, %d failed", passed, failed)))
 }
 

@@ -3,7 +3,6 @@ package check
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,6 +14,9 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"github.com/natefinch/atomic"
 
+	"github.com/tenon/tenon/internal/plainjson"
+	"github.com/tenon/tenon/internal/prose"
+	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -66,7 +68,7 @@ func Snapshot(l *wire.Listing, file string, update bool) (found []Finding, note 
 	}
 	note = "Wrote " + file + "."
 	if n := len(slices.DeleteFunc(out, func(f Finding) bool { return f.Rule != "snapshot-breaking" })); n > 0 {
-		note = fmt.Sprintf("Wrote %s, with %s.", file, wire.Count(n, "breaking change"))
+		note = fmt.Sprintf("Wrote %s, with %s.", file, prose.Count(n, "breaking change"))
 	}
 	return nil, note, writeFile(file, now)
 }
@@ -84,7 +86,7 @@ func writeFile(file string, data []byte) error {
 // snapshotText gives the listing with its entries and keys sorted, and without the server's version.
 func snapshotText(l *wire.Listing) ([]byte, error) {
 	byURI := func(a, b wire.Resource) int { return strings.Compare(a.URI, b.URI) }
-	data, err := wire.Marshal(&wire.Listing{
+	data, err := plainjson.Marshal(&wire.Listing{
 		Server:    wire.Server{Name: l.Server.Name, Instructions: l.Server.Instructions},
 		Tools:     slices.SortedStableFunc(slices.Values(l.Tools), func(a, b wire.Tool) int { return strings.Compare(a.Name, b.Name) }),
 		Resources: slices.SortedStableFunc(slices.Values(l.Resources), byURI),
@@ -98,15 +100,13 @@ func snapshotText(l *wire.Listing) ([]byte, error) {
 func canonical(data []byte) string {
 	value := decode(data)
 	sortRequired(value)
-	sorted, _ := wire.Marshal(value) // it came from JSON
+	sorted, _ := plainjson.Marshal(value) // it came from JSON
 	return string(wire.Indent(sorted)) + "\n"
 }
 
 // decode returns a plain value with exact numbers, or nil if data is not JSON.
-func decode(data []byte) (value any) {
-	decoder := json.NewDecoder(bytes.NewReader(data))
-	decoder.UseNumber()
-	_ = decoder.Decode(&value)
+func decode(data []byte) any {
+	value, _ := schema.Parse(data)
 	return value
 }
 
@@ -140,8 +140,8 @@ func entries(l *wire.Listing) (order []entry, text map[entry]string) {
 		}
 		text[e] += canonical(raw)
 	}
-	add(entry{path: "server name"}, []byte(wire.Quote(l.Server.Name)))
-	add(entry{path: "instructions"}, []byte(wire.Quote(l.Server.Instructions)))
+	add(entry{path: "server name"}, []byte(plainjson.Quote(l.Server.Name)))
+	add(entry{path: "instructions"}, []byte(plainjson.Quote(l.Server.Instructions)))
 	for _, t := range l.Tools {
 		add(entry{tool: t.Name}, t.Raw)
 	}

@@ -15,6 +15,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/tenon/tenon/internal/client"
+	"github.com/tenon/tenon/internal/plainjson"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/suggest"
 	"github.com/tenon/tenon/internal/wire"
 )
@@ -52,7 +54,7 @@ func (t Test) title() string {
 	if t.Prompt != "" {
 		verb = "prompt "
 	}
-	return strings.TrimSpace(verb + t.Call + t.Prompt + " " + wire.Clip(hideSecrets(string(t.With)), 80))
+	return strings.TrimSpace(verb + t.Call + t.Prompt + " " + prose.Clip(hideSecrets(string(t.With)), 80))
 }
 
 // search returns the rank of the wanted tool, 0 if it does not match, and why the test fails.
@@ -107,7 +109,7 @@ func (r *run) request(ctx context.Context, t Test) (failure string) {
 	r.confirm.Store(t.Confirm)
 	got, err := r.send(ctx, c, t)
 	if refusal, ok := errors.AsType[*client.RPCError](err); ok {
-		raw, _ := wire.Marshal(map[string]any{"error": refusal}) // it came from JSON
+		raw, _ := plainjson.Marshal(map[string]any{"error": refusal}) // it came from JSON
 		got, err = outcome{text: refusal.Message, raw: raw, failed: true}, nil
 	}
 	switch {
@@ -201,8 +203,8 @@ func (t Test) judge(ctx context.Context, got outcome) (failure string) {
 		return fmt.Sprintf("jq failed: %s\non %s", hideSecrets(err.Error()), shown)
 	}
 	if verdict != true {
-		value, _ := wire.Marshal(verdict) // a plain value
-		return fmt.Sprintf("%s gave %s, not true,\non %s", t.JQ, wire.Clip(hideSecrets(string(value)), 200), shown)
+		value, _ := plainjson.Marshal(verdict) // a plain value
+		return fmt.Sprintf("%s gave %s, not true,\non %s", t.JQ, prose.Clip(hideSecrets(string(value)), 200), shown)
 	}
 	return ""
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/tenon/tenon/internal/rank"
 )
 
 // A vocabulary is a set of lower-case words, with a space on both sides of each.
@@ -42,23 +44,12 @@ func (v vocabulary) without(words []string) []string {
 	return slices.DeleteFunc(slices.Clone(words), v.has)
 }
 
+// nameWords is words for an identifier, which is also split where its case changes.
+func nameWords(name string) []string { return words(strings.Join(rank.Parts(name), " ")) }
+
 // words splits prose into lower-case words.
 func words(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && !unicode.IsMark(r) })
-}
-
-// nameWords is words for an identifier, which is also split where its case changes.
-func nameWords(name string) []string {
-	var spaced strings.Builder
-	var before rune
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(before) {
-			spaced.WriteByte(' ')
-		}
-		spaced.WriteRune(r)
-		before = r
-	}
-	return words(spaced.String())
 }
 
 // pattern compiles on first use.

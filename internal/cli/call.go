@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenon/tenon/internal/client"
 	"github.com/tenon/tenon/internal/host"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/suggest"
 	"github.com/tenon/tenon/internal/terminal"
 	"github.com/tenon/tenon/internal/textfile"
@@ -149,9 +150,9 @@ func (f *callFlags) printView(cmd *cobra.Command, v host.ResultView, failed bool
 		printText(cmd.OutOrStdout(), v.Text)
 		remarks := cmd.ErrOrStderr()
 		paint := terminal.Colours(remarks)
-		summary := "about " + wire.Count(tokens.Count(v.Text), "token")
+		summary := "about " + prose.Count(tokens.Count(v.Text), "token")
 		if v.Images > 0 {
-			summary += " and " + wire.Count(v.Images, "image")
+			summary += " and " + prose.Count(v.Images, "image")
 		}
 		if v.IsError {
 			summary += ", marked as an error"

@@ -11,8 +11,8 @@ import (
 
 	"github.com/tenon/tenon/internal/doctor"
 	"github.com/tenon/tenon/internal/install"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/terminal"
-	"github.com/tenon/tenon/internal/wire"
 )
 
 func doctorCommand() *cobra.Command {
@@ -85,7 +85,7 @@ func printDoctorReport(out io.Writer, report *doctor.Report, name string) {
 		for _, s := range servers {
 			state := string(s.State)
 			if s.State == doctor.Answered {
-				state = fmt.Sprintf("%s, started in %d ms", wire.Count(len(s.Tools), "tool"), s.StartupMS)
+				state = fmt.Sprintf("%s, started in %d ms", prose.Count(len(s.Tools), "tool"), s.StartupMS)
 			}
 			fmt.Fprintf(out, "  %s: %s  %s\n", terminal.Line(s.Name), state, colours.Faint(terminal.Line(fmt.Sprintf("(%s, %s)", s.Scope, s.Place))))
 			printDiagnoses(out, s.Findings, "    ")
@@ -98,7 +98,7 @@ func printDoctorReport(out io.Writer, report *doctor.Report, name string) {
 	}
 	switch {
 	case count[doctor.Error]+count[doctor.Warning] > 0:
-		say(out, "%s, %s.", wire.Count(count[doctor.Error], "error"), wire.Count(count[doctor.Warning], "warning"))
+		say(out, "%s, %s.", prose.Count(count[doctor.Error], "error"), prose.Count(count[doctor.Warning], "warning"))
 	case len(report.Servers) == 0 && name != "":
 		say(out, "No server is named %s here. Leave out --name to see all that are registered.", name)
 	case len(report.Servers) == 0:

@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/tenon/tenon/internal/install"
 	"github.com/tenon/tenon/internal/scaffold"
+	"github.com/tenon/tenon/internal/terminal"
 )
 
 func initCommand() *cobra.Command {
@@ -33,7 +33,7 @@ func initCommand() *cobra.Command {
 			}
 			server := ""
 			if file != "" {
-				server = " -f " + install.Quote(file)
+				server = " -f " + terminal.Quote(file)
 			}
 			steps := []string{"tenon check" + server, "tenon install claude-code" + server}
 			var plan *scaffold.Plan

@@ -15,9 +15,9 @@ import (
 	"github.com/tenon/tenon/internal/client"
 	"github.com/tenon/tenon/internal/doctor"
 	"github.com/tenon/tenon/internal/install"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/terminal"
 	"github.com/tenon/tenon/internal/variables"
-	"github.com/tenon/tenon/internal/wire"
 )
 
 // entryFlags name one entry of one host, for install and uninstall.
@@ -159,7 +159,7 @@ func (f *installFlags) run(ctx context.Context, out io.Writer, hostID string, co
 			return err
 		}
 		if trial.State == doctor.Answered {
-			say(out, "Started %s as %s would: %s in %d ms.", server.Name, h.Name, wire.Count(len(trial.Tools), "tool"), trial.StartupMS)
+			say(out, "Started %s as %s would: %s in %d ms.", server.Name, h.Name, prose.Count(len(trial.Tools), "tool"), trial.StartupMS)
 		}
 	}
 	// Planned again, since the host may have written its file during the trial.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/tenon/tenon/internal/check"
 	"github.com/tenon/tenon/internal/host"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/terminal"
 	"github.com/tenon/tenon/internal/tokens"
 	"github.com/tenon/tenon/internal/wire"
@@ -30,7 +31,7 @@ func (p listPrinter) overview(l *wire.Listing) {
 		fmt.Fprintf(p.w, "%s (MCP %s)\n", p.paint.Bold(terminal.Line(s.Name+" "+s.Version)), terminal.Line(s.Protocol))
 	}
 	if s.Instructions != "" {
-		p.heading("Instructions, about " + wire.Count(tokens.Count(s.Instructions), "token"))
+		p.heading("Instructions, about " + prose.Count(tokens.Count(s.Instructions), "token"))
 		p.summary("  ", s.Instructions)
 	}
 	costs, total := make([]int, len(l.Tools)), 0
@@ -38,18 +39,18 @@ func (p listPrinter) overview(l *wire.Listing) {
 		costs[i] = tokens.Tool(t)
 		total += costs[i]
 	}
-	p.heading(wire.Count(len(l.Tools), "tool") + ", about " + wire.Count(total, "token"))
+	p.heading(prose.Count(len(l.Tools), "tool") + ", about " + prose.Count(total, "token"))
 	for i, t := range l.Tools {
 		p.entry("  ", signature(t.Name, t.InputSchema.Params()), toolRemark(t, costs[i]), t.Description)
 	}
 	if resources := slices.Concat(l.Resources, l.Templates); len(resources) > 0 {
-		p.heading(wire.Count(len(resources), "resource"))
+		p.heading(prose.Count(len(resources), "resource"))
 		for _, r := range resources {
 			p.entry("  ", r.URI, r.MIMEType, cmp.Or(r.Description, r.Name))
 		}
 	}
 	if len(l.Prompts) > 0 {
-		p.heading(wire.Count(len(l.Prompts), "prompt"))
+		p.heading(prose.Count(len(l.Prompts), "prompt"))
 		for _, prompt := range l.Prompts {
 			p.entry("  ", signature(prompt.Name, prompt.Arguments), "", prompt.Description)
 		}
@@ -64,7 +65,7 @@ func (p listPrinter) ranking(request string, tools []wire.Tool) {
 		if i == check.SearchDepth {
 			fmt.Fprintln(p.w, p.paint.Faint(fmt.Sprintf("A tool search stops here; %d match in all.", len(tools))))
 		}
-		remark := wire.Count(tokens.Tool(t), "token")
+		remark := prose.Count(tokens.Tool(t), "token")
 		if missing := check.MissingWords(request, t); len(missing) > 0 {
 			remark += "; lacks " + strings.Join(missing, ", ")
 		}
@@ -97,7 +98,7 @@ func (p listPrinter) view(h *host.Host, v host.View) {
 		cost := tokens.Tool(wire.Tool{Name: t.Name, Description: t.Description, InputSchema: t.InputSchema})
 		total += cost
 		fmt.Fprintln(p.w)
-		p.entry("", t.Name, wire.Count(cost, "token"), "")
+		p.entry("", t.Name, prose.Count(cost, "token"), "")
 		p.block(t.Description)
 		p.block(string(wire.Compact([]byte(t.InputSchema.Raw))))
 		printLost(p.w, "  ", t.Lost)
@@ -108,7 +109,7 @@ func (p listPrinter) view(h *host.Host, v host.View) {
 			fmt.Fprintf(p.w, "  %s: %s\n", p.paint.Red(terminal.Line(d.Tool)), terminal.Line(d.Reason))
 		}
 	}
-	p.heading(fmt.Sprintf("%s, about %s; %d dropped", wire.Count(len(v.Tools), "tool"), wire.Count(total, "token"), len(v.Dropped)))
+	p.heading(fmt.Sprintf("%s, about %s; %d dropped", prose.Count(len(v.Tools), "tool"), prose.Count(total, "token"), len(v.Dropped)))
 }
 
 func (p listPrinter) heading(text string) { fmt.Fprintf(p.w, "\n%s\n", p.paint.Bold(text)) }
@@ -141,7 +142,7 @@ func printLost(w io.Writer, margin string, lost []string) {
 }
 
 func toolRemark(t wire.Tool, cost int) string {
-	remark := wire.Count(cost, "token")
+	remark := prose.Count(cost, "token")
 	switch {
 	case t.IsReadOnly():
 		return remark + ", read-only"

@@ -16,6 +16,7 @@ import (
 
 	"github.com/tenon/tenon/internal/client"
 	"github.com/tenon/tenon/internal/host"
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/internal/terminal"
 	"github.com/tenon/tenon/internal/wire"
 )
@@ -99,7 +100,7 @@ func hostFlag(cmd *cobra.Command, usage string) func() (*host.Host, error) {
 
 // printJSON writes v indented on a terminal, and as one line otherwise.
 func printJSON(w io.Writer, v any) error {
-	data, err := wire.Marshal(v)
+	data, err := plainjson.Marshal(v)
 	if err == nil && terminal.Is(w) {
 		data = wire.Indent(data)
 	}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenon/tenon/internal/plainjson"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -65,7 +67,7 @@ func splitPairs(pairs []string) (names []string, values map[string][]string, err
 	for _, pair := range pairs {
 		name, value, ok := strings.Cut(pair, "=")
 		if !ok || name == "" {
-			return nil, nil, fmt.Errorf("%q is not of the form name=value", wire.Clip(pair, 60))
+			return nil, nil, fmt.Errorf("%q is not of the form name=value", prose.Clip(pair, 60))
 		}
 		if values[name] == nil {
 			names = append(names, name)
@@ -100,7 +102,7 @@ func argument(schema wire.Schema, p wire.Param, texts []string) (value string, o
 func Value(p wire.Param, text string) string {
 	listed := slices.ContainsFunc(p.Enum, func(v gjson.Result) bool { return v.Type == gjson.String && v.Str == text })
 	if listed || slices.Contains(p.Types, "string") || !json.Valid([]byte(text)) {
-		return wire.Quote(text)
+		return plainjson.Quote(text)
 	}
 	return string(wire.Compact([]byte(text)))
 }

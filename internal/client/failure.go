@@ -13,6 +13,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/tenon/tenon/internal/prose"
 )
 
 // shownStderr is how many lines of stderr an error message quotes.
@@ -91,7 +93,7 @@ func (f *Failure) Summary() string {
 	case f.Status != 0:
 		text := fmt.Sprintf("%v answered %d %s", f.Target, f.Status, http.StatusText(f.Status))
 		if f.Body != "" && !strings.HasPrefix(f.Body, "<") {
-			text += ": " + strings.Join(strings.Fields(f.Body), " ")
+			text += ": " + prose.Line(f.Body)
 		}
 		return text
 	}

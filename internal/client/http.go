@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/prose"
 )
 
 // tappedHTTP is the http.RoundTripper under the SDK's HTTP transports.
@@ -114,7 +114,7 @@ func (h *tappedHTTP) RoundTrip(req *http.Request) (*http.Response, error) {
 		h.tap.received(text)
 	}
 	if resp.StatusCode >= 400 && (isRequest || req.Method == http.MethodGet && resp.StatusCode != http.StatusMethodNotAllowed) {
-		h.note(httpRefusal{resp.StatusCode, resp.Header.Get("WWW-Authenticate"), wire.Clip(text, noiseWidth)})
+		h.note(httpRefusal{resp.StatusCode, resp.Header.Get("WWW-Authenticate"), prose.Clip(text, noiseWidth)})
 	} else if isRequest {
 		h.note(httpRefusal{})
 	}

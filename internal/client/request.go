@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -112,7 +113,7 @@ func (c *Client) listPages(ctx context.Context, l *wire.Listing, method string) 
 			}
 		}
 		if cursors[cursor] {
-			return fault(wire.Loop, fmt.Sprintf("the cursor %q comes back again, so paging never ends", wire.Clip(cursor, 60)))
+			return fault(wire.Loop, fmt.Sprintf("the cursor %q comes back again, so paging never ends", prose.Clip(cursor, 60)))
 		}
 		cursors[cursor] = true
 	}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/prose"
 )
 
 // What is kept of a server's side output.
@@ -143,7 +143,7 @@ func (t *tap) received(frame string) {
 	switch {
 	case !asked:
 		if len(t.noise.Unasked) < keptNoise {
-			t.noise.Unasked = append(t.noise.Unasked, wire.Clip(frame, noiseWidth))
+			t.noise.Unasked = append(t.noise.Unasked, prose.Clip(frame, noiseWidth))
 		}
 	case x == nil, x.id != id.Raw: // nobody waits for it
 	case failure.Type != gjson.Null:
@@ -189,7 +189,7 @@ func (t *tap) stray(text string, glued bool) {
 	t.noise.StrayCount++
 	t.noise.Glued = t.noise.Glued || glued
 	if len(t.noise.Stray) < keptNoise {
-		t.noise.Stray = append(t.noise.Stray, wire.Clip(text, noiseWidth))
+		t.noise.Stray = append(t.noise.Stray, prose.Clip(text, noiseWidth))
 	}
 }
 

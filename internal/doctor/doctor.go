@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/tenon/tenon/internal/install"
+	"github.com/tenon/tenon/internal/terminal"
 )
 
 // atOnce is how many servers run together: few, so that they do not make each other slow.
@@ -161,7 +162,7 @@ func (s *Server) shadowedBy(winner *Server) {
 		return
 	}
 	s.add(Warning, "shadowed", fmt.Sprintf("the %s entry of the same name at %s is used in its place", winner.Scope, winner.Place),
-		fmt.Sprintf("Rename one of them, or remove one: tenon uninstall %s --name %s --scope %s", s.Host, install.Quote(s.Name), winner.Scope))
+		fmt.Sprintf("Rename one of them, or remove one: tenon uninstall %s --name %s --scope %s", s.Host, terminal.Quote(s.Name), winner.Scope))
 }
 
 // decode reads the entry from the first of the files. Codex lays it over those of the others.

@@ -3,7 +3,6 @@ package doctor
 import (
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -123,22 +122,17 @@ func (s *Server) relativePaths() (paths []string) {
 }
 
 // found reports whether a path exists, seen from the server's folder.
-func (s *Server) found(path string) bool { return exists(install.Absolute(s.launch.Dir, path)) }
+func (s *Server) found(path string) bool { return install.Exists(install.Absolute(s.launch.Dir, path)) }
 
 // lostPaths reports the relative paths that explain why a server failed with this output.
 func (s *Server) lostPaths(output string) (found bool) {
 	for _, path := range s.relativePaths() {
 		meant := path == s.launch.Command[0] || strings.HasPrefix(path, ".") || strings.Contains(output, filepath.Join(s.launch.Dir, path)) ||
-			slices.ContainsFunc([]string{s.machine.Dir, s.machine.Project(), filepath.Dir(s.file.Path)}, func(dir string) bool { return exists(filepath.Join(dir, path)) })
+			slices.ContainsFunc([]string{s.machine.Dir, s.machine.Project(), filepath.Dir(s.file.Path)}, func(dir string) bool { return install.Exists(filepath.Join(dir, path)) })
 		if meant && !s.found(path) {
 			s.relative(Error, path, s.file.Host.Name+" looks for it in "+s.launch.Dir+", where it is not")
 			found = true
 		}
 	}
 	return found
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

@@ -39,7 +39,7 @@ func (s *Server) stopped(f *client.Failure, waited time.Duration) {
 		fix = "Correct its configuration, as its stderr says."
 	}
 	switch {
-	case !exists(l.Dir):
+	case !install.Exists(l.Dir):
 		s.add(Error, "bad-entry", "its cwd, "+l.Dir+", does not exist", "Correct the path.")
 	case errors.Is(f.Err, exec.ErrNotFound), errors.Is(f.Err, fs.ErrNotExist), errors.Is(f.Err, fs.ErrPermission):
 		s.missingCommand(f, fix)
@@ -63,7 +63,7 @@ func (s *Server) missingCommand(f *client.Failure, fix string) {
 		message = "the interpreter that " + name + " names on its first line was not found"
 	case strings.HasPrefix(name, "~"):
 		fix = "No shell reads the entry, so write the home folder out in place of ~."
-	case several && (filepath.Base(first) == first || exists(first)):
+	case several && (filepath.Base(first) == first || install.Exists(first)):
 		fix = fmt.Sprintf(`Write %q alone as the command, and each word after it under "args".`, first)
 	}
 	s.add(Error, "missing-command", message, fix)

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/tenon/tenon/internal/plainjson"
+	"github.com/tenon/tenon/internal/prose"
+	"github.com/tenon/tenon/internal/render"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -44,7 +47,7 @@ func (claudeStyle) result(h *Host, v *ResultView, c call) {
 		}
 	}
 	v.Text, v.IsError = strings.Join(parts, "\n"), r.IsError
-	switch size := Length(v.Text); {
+	switch size := render.Length(v.Text); {
 	case r.IsError:
 		if r.Structured != nil {
 			v.lose("structuredContent, because the result is an error")
@@ -55,13 +58,13 @@ func (claudeStyle) result(h *Host, v *ResultView, c call) {
 	case size > max(c.limit, claudeNoPreview):
 		extent := withCommas(size) + " characters"
 		if lines := strings.Count(strings.TrimSuffix(v.Text, "\n"), "\n") + 1; !structured && len(parts) == 1 {
-			extent += " across " + withCommas(lines) + strings.TrimPrefix(wire.Count(lines, "line"), fmt.Sprint(lines))
+			extent += " across " + withCommas(lines) + strings.TrimPrefix(prose.Count(lines, "line"), fmt.Sprint(lines))
 		}
 		v.Text = "Error: result (" + extent + ") exceeds maximum allowed tokens. Output has been saved to FILE."
 		v.lose("all %d characters: the model gets a file's path, and advice on reading it", size)
 	case size > c.limit:
 		file := savedFile(parts)
-		v.Text = fmt.Sprintf("<persisted-output>\nOutput too large (%.1fKB). Full output saved to: FILE\n\nPreview (first 2KB):\n%s\n...\n</persisted-output>", float64(Length(file))/1024, preview(file))
+		v.Text = fmt.Sprintf("<persisted-output>\nOutput too large (%.1fKB). Full output saved to: FILE\n\nPreview (first 2KB):\n%s\n...\n</persisted-output>", float64(render.Length(file))/1024, preview(file))
 		v.lose("all but a preview of %d characters, which are over %d and saved to a file", size, c.limit)
 	}
 }
@@ -72,7 +75,7 @@ func savedFile(parts []string) string {
 	}
 	var blocks []string
 	for _, part := range parts {
-		blocks = append(blocks, `{"type":"text","text":`+wire.Quote(part)+"}")
+		blocks = append(blocks, `{"type":"text","text":`+plainjson.Quote(part)+"}")
 	}
 	return string(wire.Indent([]byte("[" + strings.Join(blocks, ",") + "]")))
 }

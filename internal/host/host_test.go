@@ -5,10 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/internal/wire"
 )
 
-func text(s string) string { return `"content":[{"type":"text","text":` + wire.Quote(s) + "}]" }
+func text(s string) string { return `"content":[{"type":"text","text":` + plainjson.Quote(s) + "}]" }
 
 // The Claude Code cases are what the release in its profile sent to a model.
 func TestResult(t *testing.T) {

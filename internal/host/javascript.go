@@ -11,16 +11,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/plainjson"
 )
-
-// Length counts text as the hosts written in JavaScript do: an emoji is two characters.
-func Length(text string) (n int) {
-	for _, r := range text {
-		n += utf16.RuneLen(r)
-	}
-	return n
-}
 
 func units(text string) []uint16 { return utf16.Encode([]rune(text)) }
 
@@ -40,7 +32,7 @@ func restringify(data []byte) (text, rounded string) {
 	write = func(v gjson.Result, depth int) {
 		switch {
 		case v.Type == gjson.String:
-			out.WriteString(wire.Quote(v.Str))
+			out.WriteString(plainjson.Quote(v.Str))
 		case v.Type == gjson.Number:
 			number, err := json.Marshal(v.Num) // Go and JavaScript print a float alike
 			if err != nil {
@@ -64,7 +56,7 @@ func restringify(data []byte) (text, rounded string) {
 					out.WriteByte(',')
 				}
 				if v.IsObject() {
-					out.WriteString(wire.Quote(m[0].Str) + ":")
+					out.WriteString(plainjson.Quote(m[0].Str) + ":")
 				}
 				write(m[1], depth+1)
 			}

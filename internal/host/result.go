@@ -7,6 +7,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenon/tenon/internal/render"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -82,7 +83,7 @@ func middleCut(v *ResultView, text string, head, tail int, marker func(lost int)
 // loseText notes the loss of the text half, unless it only repeats the JSON.
 func loseText(v *ResultView, r *wire.Result) {
 	if text := r.Text(); text != "" && string(wire.Compact([]byte(text))) != string(r.Structured) {
-		v.lose("the text half (%d characters): the model gets structuredContent instead", Length(text))
+		v.lose("the text half (%d characters): the model gets structuredContent instead", render.Length(text))
 	}
 }
 
@@ -151,7 +152,7 @@ func (geminiStyle) result(_ *Host, v *ResultView, call call) {
 	case len(parts) == 0:
 		v.lose("everything: the result has only structuredContent")
 	case string(wire.Compact([]byte(r.Text()))) != string(r.Structured):
-		v.lose("structuredContent (%d characters): the model gets the text half instead", Length(string(r.Structured)))
+		v.lose("structuredContent (%d characters): the model gets the text half instead", render.Length([]byte(r.Structured)))
 	}
 	v.Text = middleCut(v, strings.Join(parts, "\n"), limit/5, limit-limit/5, func(n int) string {
 		return fmt.Sprintf("\n\n... [%d characters omitted; the whole is saved to a file] ...\n\n", n)

@@ -10,6 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenon/tenon/internal/plainjson"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -166,7 +168,7 @@ func (h *Host) sinksListing(t wire.Tool) string {
 		}
 		for _, m := range wire.Members(s.Key("properties")) {
 			if m.Value[0] != '{' {
-				return fmt.Sprintf("%s.properties.%s is %s", label, m.Key, wire.Clip(m.Value, 20))
+				return fmt.Sprintf("%s.properties.%s is %s", label, m.Key, prose.Clip(m.Value, 20))
 			}
 		}
 	}
@@ -211,7 +213,7 @@ func (h *Host) define(t wire.Tool) ToolView {
 				removed = append(removed, m.Key)
 			case h.Nullable && m.Key == "type" && len(types) == 2 && slices.Contains(types, "null"):
 				other := types[1-slices.Index(types, "null")]
-				kept = append(kept, wire.Member{Key: "type", Value: wire.Quote(other)}, wire.Member{Key: "nullable", Value: "true"})
+				kept = append(kept, wire.Member{Key: "type", Value: plainjson.Quote(other)}, wire.Member{Key: "nullable", Value: "true"})
 			default:
 				kept = append(kept, m)
 			}

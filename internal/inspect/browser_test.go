@@ -12,7 +12,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/plainjson"
+	"github.com/tenon/tenon/internal/prose"
 )
 
 // patience is long enough for a machine that is very busy.
@@ -85,12 +86,12 @@ func (p tab) until(format string, texts ...string) {
 	p.t.Helper()
 	var quoted []any
 	for _, text := range texts {
-		quoted = append(quoted, wire.Quote(text))
+		quoted = append(quoted, plainjson.Quote(text))
 	}
 	expression := fmt.Sprintf(format, quoted...)
 	for end := time.Now().Add(patience); p.eval("Boolean("+expression+")") != "true"; time.Sleep(20 * time.Millisecond) {
 		if time.Now().After(end) {
-			p.t.Fatalf("never true: %s\nThe page says:\n%s", expression, wire.Clip(p.eval("document.body.innerText"), 5000))
+			p.t.Fatalf("never true: %s\nThe page says:\n%s", expression, prose.Clip(p.eval("document.body.innerText"), 5000))
 		}
 	}
 }
@@ -130,7 +131,7 @@ func (p tab) choose(name string) {
 	p.t.Helper()
 	p.see(".item", name)
 	p.until(`document.querySelector(".cost .bar, .item .about")`) // the list is drawn again with its costs
-	p.do(chromedp.Click(chromedp.CSS(`.item[title=` + wire.Quote(name) + `]`)))
+	p.do(chromedp.Click(chromedp.CSS(`.item[title=` + plainjson.Quote(name) + `]`)))
 	p.see("h1", name)
 }
 

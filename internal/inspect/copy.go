@@ -8,6 +8,7 @@ import (
 
 	"github.com/tenon/tenon/internal/client"
 	"github.com/tenon/tenon/internal/install"
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/internal/terminal"
 	"github.com/tenon/tenon/internal/wire"
 )
@@ -33,7 +34,7 @@ func (req *request) command(schema wire.Schema, flags []string) string {
 	}
 	words := slices.Concat([]string{"tenon", string(req.Kind), req.Name}, pairs, flags)
 	for i, word := range words {
-		words[i] = install.Quote(word)
+		words[i] = terminal.Quote(word)
 	}
 	return strings.Join(words, " ")
 }
@@ -67,5 +68,5 @@ func yamlText(text string) string {
 	if text != "" && text == install.CleanName(text) && text[0] >= 'a' && !slices.Contains([]string{"true", "false", "null"}, text) {
 		return text
 	}
-	return wire.Quote(text)
+	return plainjson.Quote(text)
 }

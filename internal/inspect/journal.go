@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/client"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -48,7 +49,7 @@ func (j *journal) add(event client.Event) {
 	if e.Kind == client.Sent || e.Kind == client.Received {
 		j.describe(&e)
 	}
-	e.Preview = wire.Clip(e.Preview, previewWidth)
+	e.Preview = prose.Clip(e.Preview, previewWidth)
 	j.entries, j.bytes = append(j.entries, e), j.bytes+len(e.text)
 	for len(j.entries) > keptEntries || j.bytes > keptBytes && len(j.entries) > 1 {
 		j.bytes -= len(j.entries[0].text)
@@ -60,7 +61,7 @@ func (j *journal) add(event client.Event) {
 func (j *journal) describe(e *entry) {
 	frame := gjson.Parse(e.text)
 	id, failure := frame.Get("id").Raw, frame.Get("error")
-	if e.Method = wire.Clip(frame.Get("method").Str, previewWidth); e.Method != "" {
+	if e.Method = prose.Clip(frame.Get("method").Str, previewWidth); e.Method != "" {
 		e.requestID, e.Preview = id, withoutMeta(frame.Get("params"))
 		return
 	}
@@ -77,7 +78,7 @@ func (j *journal) describe(e *entry) {
 // withoutMeta leaves out what every frame repeats, so that a preview has room for the rest.
 func withoutMeta(object gjson.Result) string {
 	members := slices.DeleteFunc(wire.Members(object), func(m wire.Member) bool { return m.Key == "_meta" })
-	return strings.Clone(wire.Clip(wire.Object(members), previewWidth))
+	return strings.Clone(prose.Clip(wire.Object(members), previewWidth))
 }
 
 func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

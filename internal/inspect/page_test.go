@@ -10,7 +10,7 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/plainjson"
 )
 
 // TestPage uses the real command's page in Chromium.
@@ -278,7 +278,7 @@ func testLarge(t *testing.T, browser context.Context) {
 	text := "[" + strings.Join(rows, ",") + "]"
 	p := open(t, browser, launchMock(t, map[string]string{
 		"tools/list": `{"tools": [` + strings.Join(tools, ",") + `]}`,
-		"tools/call": `{"content": [{"type": "text", "text": ` + wire.Quote(text) + `}]}`,
+		"tools/call": `{"content": [{"type": "text", "text": ` + plainjson.Quote(text) + `}]}`,
 	}))
 	p.see(".summary", "500 tools")
 	p.enter(".search input", "thing_49")
@@ -331,6 +331,6 @@ func testNoToken(t *testing.T, browser context.Context) {
 	address, _, _ := strings.Cut(link, "#")
 	p := open(t, browser, address)
 	p.see("main", "This page needs its link")
-	p.eval(`location.href = ` + wire.Quote(link))
+	p.eval(`location.href = ` + plainjson.Quote(link))
 	p.see(".item", "get_user")
 }

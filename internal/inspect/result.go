@@ -12,6 +12,8 @@ import (
 	"github.com/tenon/tenon/internal/check"
 	"github.com/tenon/tenon/internal/client"
 	"github.com/tenon/tenon/internal/host"
+	"github.com/tenon/tenon/internal/plainjson"
+	"github.com/tenon/tenon/internal/render"
 	"github.com/tenon/tenon/internal/tokens"
 	"github.com/tenon/tenon/internal/wire"
 )
@@ -45,14 +47,14 @@ type block struct {
 
 func viewOf(r *wire.Result, err error) *resultView {
 	if refusal, ok := errors.AsType[*client.RPCError](err); ok {
-		raw, _ := wire.Marshal(refusal) // it came from JSON
-		return &resultView{Verdict: "JSON-RPC error", Failed: true, Length: host.Length(refusal.Message), Blocks: []block{{Text: err.Error()}}, Raw: readable(raw)}
+		raw, _ := plainjson.Marshal(refusal) // it came from JSON
+		return &resultView{Verdict: "JSON-RPC error", Failed: true, Length: render.Length(refusal.Message), Blocks: []block{{Text: err.Error()}}, Raw: readable(raw)}
 	} else if err != nil {
 		return &resultView{Verdict: "No answer", Failed: true, Blocks: []block{{Text: err.Error()}}}
 	}
 	text := r.Text()
 	v := &resultView{
-		Verdict: "OK", Failed: r.IsError, Length: max(host.Length(text), host.Length(string(r.Structured))),
+		Verdict: "OK", Failed: r.IsError, Length: max(render.Length(text), render.Length([]byte(r.Structured))),
 		Cut:        gjson.GetBytes(r.Structured, "truncated").Type == gjson.True,
 		Structured: readable(r.Structured), Raw: readable(r.Raw),
 	}
@@ -108,7 +110,7 @@ type hostResult struct {
 }
 
 func hostResultOf(h *host.Host, v host.ResultView, limit int) hostResult {
-	return hostResult{v, h.Name, tokens.Count(v.Text), host.Length(v.Text), limit}
+	return hostResult{v, h.Name, tokens.Count(v.Text), render.Length(v.Text), limit}
 }
 
 func (in *Inspector) reviewResult(c *catalog, t wire.Tool, r *wire.Result) *review {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/tenon/tenon/internal/check"
 	"github.com/tenon/tenon/internal/client"
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -101,7 +102,7 @@ func TestCopiedTestReadsBack(t *testing.T) {
 		return v
 	}
 	for range 500 {
-		req := request{callTool, text(), fmt.Sprintf(`{%s:[%s,{"k":123456789012345678901234567890}]}`, wire.Quote(text()), wire.Quote(text()))}
+		req := request{callTool, text(), fmt.Sprintf(`{%s:[%s,{"k":123456789012345678901234567890}]}`, plainjson.Quote(text()), plainjson.Quote(text()))}
 		var opts check.Options
 		entry := req.test(true, false)
 		if err := opts.AddTests("tests", []byte(entry)); err != nil {

@@ -123,7 +123,7 @@ func (c *Change) write() (backup string, err error) {
 	} else if _, err := os.Lstat(c.Path); err == nil {
 		return "", fmt.Errorf("%s is a link to a file that does not exist", c.Path)
 	}
-	for path := c.Path; !exists(path); path = filepath.Dir(path) {
+	for path := c.Path; !Exists(path); path = filepath.Dir(path) {
 		created++
 	}
 	if err := os.MkdirAll(filepath.Dir(c.Path), 0o755); err != nil {
@@ -154,7 +154,7 @@ func writeFile(path string, data []byte, mode fs.FileMode) error {
 func ignoreBackups(m Machine, f File) {
 	m.Dir = filepath.Dir(f.Path)
 	gitDir := filepath.Join(m.Repository(), ".git")
-	if !exists(filepath.Join(gitDir, "HEAD")) {
+	if !Exists(filepath.Join(gitDir, "HEAD")) {
 		return
 	}
 	path, rule := filepath.Join(gitDir, "info", "exclude"), "\n*"+backupSuffix+"\n"

@@ -90,11 +90,11 @@ func (w *writer) argument(arg string) string {
 	if i := strings.Index(path, ":"); i > 0 && path[0] == '.' { // a container's volume, ./data:/data
 		path, mount = path[:i], path[i:]
 	}
-	if full := Absolute(w.machine.Dir, path); path != "" && exists(full) {
+	if full := Absolute(w.machine.Dir, path); path != "" && Exists(full) {
 		return flag + w.path(full) + mount
 	}
 	// The trial may start here, and so cannot show that the entry fails elsewhere.
-	if word, _, _ := strings.Cut(arg, "."); word != "" && filepath.Base(word) == word && (exists(Absolute(w.machine.Dir, word)) || exists(Absolute(w.machine.Dir, word+".py"))) {
+	if word, _, _ := strings.Cut(arg, "."); word != "" && filepath.Base(word) == word && (Exists(Absolute(w.machine.Dir, word)) || Exists(Absolute(w.machine.Dir, word+".py"))) {
 		w.notef("%s stays a plain word, so it finds nothing of this folder when %s starts the server in another. Write a path as ./%s, and install a module.", arg, w.host.Name, word)
 	}
 	return w.translate(arg)

@@ -138,10 +138,10 @@ func (h *Host) ConfigDir(m Machine) string {
 func DesktopDirs(m Machine) []string {
 	usual := filepath.Join(m.settingsDir(), "Claude")
 	local := cmp.Or(m.Getenv("LOCALAPPDATA"), filepath.Join(m.Home, "AppData", "Local"))
-	if pkg := filepath.Join(local, "Packages", "Claude_pzs8sxrjxfjjc"); m.OS == "windows" && exists(pkg) {
+	if pkg := filepath.Join(local, "Packages", "Claude_pzs8sxrjxfjjc"); m.OS == "windows" && Exists(pkg) {
 		private := filepath.Join(pkg, "LocalCache", "Roaming", "Claude")
 		// Windows shows a packaged program the usual file until it has its own.
-		if !exists(filepath.Join(private, desktopFile)) && exists(filepath.Join(usual, desktopFile)) {
+		if !Exists(filepath.Join(private, desktopFile)) && Exists(filepath.Join(usual, desktopFile)) {
 			return []string{usual}
 		}
 		return []string{private, usual}

@@ -51,7 +51,7 @@ func (m Machine) Getenv(name string) string { return m.Env[m.envKey(name)] }
 // Checkout returns the top of the git work tree around Dir, or else Dir.
 func (m Machine) Checkout() string {
 	for dir := range Upward(m.Dir) {
-		if exists(filepath.Join(dir, ".git")) {
+		if Exists(filepath.Join(dir, ".git")) {
 			return dir
 		}
 	}
@@ -136,7 +136,8 @@ func Below(dir, path string) (string, bool) {
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
 }
 
-func exists(path string) bool {
+// Exists reports whether path names something that can be looked at.
+func Exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }

@@ -16,14 +16,6 @@ func CleanName(text string) string {
 	}), "-")
 }
 
-// Quote returns text as one word for a shell.
-func Quote(text string) string {
-	if plain := strings.NewReplacer(".", "_", "/", "_", "=", "_").Replace(text); text != "" && plain == CleanName(plain) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-}
-
 // NameOfURL returns a name for the server at an address: "acme" for
 // https://mcp.acme.example/mcp. It is "" if the address suggests none.
 func NameOfURL(address string) string {

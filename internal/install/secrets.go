@@ -40,7 +40,7 @@ func secretsIn(name, value string) []string {
 	named := func(name string) bool { return secretName().MatchString(name) && !placeName().MatchString(name) }
 
 	found := secretShape().FindAllString(value, -1)
-	if named(name) && !exists(value) {
+	if named(name) && !Exists(value) {
 		found = append(found, value)
 	}
 	for _, address := range urlPattern().FindAllString(value, -1) {

@@ -15,6 +15,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/internal/wire"
 )
 
@@ -70,7 +71,7 @@ func (s Script) Serve(ctx context.Context, in io.Reader, out io.Writer) error {
 		case `"crash"`:
 			return errors.New("panic: crashed to order")
 		case `"echo"`:
-			reply = `{"content":[{"type":"text","text":` + wire.Quote(request.Get("params.arguments").Raw) + `}]}`
+			reply = `{"content":[{"type":"text","text":` + plainjson.Quote(request.Get("params.arguments").Raw) + `}]}`
 		}
 		body := `"result":` + reply
 		if failure := gjson.Get(reply, "error"); failure.Exists() {
@@ -104,7 +105,7 @@ func (s Script) reply(request gjson.Result) string {
 			}
 		}
 		return fmt.Sprintf(`{"protocolVersion":%s,"capabilities":%s,"serverInfo":{"name":"mock","version":"1.0"},"instructions":%s}`,
-			params.Get("protocolVersion").Raw, wire.Object(capabilities), wire.Quote(s.Instructions))
+			params.Get("protocolVersion").Raw, wire.Object(capabilities), plainjson.Quote(s.Instructions))
 	case method == "tools/list":
 		return `{"tools":[]}`
 	case method == "tools/call":

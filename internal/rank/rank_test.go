@@ -23,6 +23,7 @@ func TestWordsMatchInAnyForm(t *testing.T) {
 		{"parseHTTPHeader", "http"},
 		{"parse_http_header", "parseHTTPHeader"},
 		{"listURLs", "url"},
+		{"listURLsByOwner", "url"},
 		{"GitHub", "github"},
 		{"Zürich café", "zurich cafe\u0301"},
 		{"数据库连接失败", "连接"},

@@ -3,12 +3,14 @@ package rank
 import (
 	"strings"
 	"unicode/utf8"
+
+	"github.com/tenon/tenon/internal/prose"
 )
 
 // Snippet returns the stretch of text, of about size bytes, that holds the
 // most of the query's words. It is on one line, and an ellipsis marks each cut.
 func (x *Index[K]) Snippet(query, text string, size int) string {
-	text = strings.Join(strings.Fields(strings.ToValidUTF8(text, "\ufffd")), " ")
+	text = prose.Line(strings.ToValidUTF8(text, "\ufffd"))
 	if len(text) <= size {
 		return text
 	}

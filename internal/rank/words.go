@@ -62,17 +62,17 @@ func unspaced(r rune) bool {
 	return unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }
 
-// parts splits an identifier at underscores and changes of case, so that
+// Parts splits an identifier at underscores and changes of case, so that
 // parseHTTPHeader and parse_http_header have the same parts.
-func parts(word string) []string {
+func Parts(word string) []string {
 	var split []string
 	for piece := range strings.SplitSeq(word, "_") {
 		start, before := 0, rune(0)
 		for i, r := range piece {
 			if i > 0 && unicode.IsUpper(r) {
 				rest := piece[i+utf8.RuneLen(r):]
-				after, _ := utf8.DecodeRuneInString(rest)
-				endsAcronym := unicode.IsLower(after) && rest != "s" // but URLs is one word
+				after, _ := utf8.DecodeRuneInString(strings.TrimPrefix(rest, "s")) // URLs is one word
+				endsAcronym := unicode.IsLower(after)
 				if unicode.IsLower(before) || endsAcronym {
 					split, start = append(split, piece[start:i]), i
 				}
@@ -96,7 +96,7 @@ type token struct {
 // tokens gives the terms of a word. An identifier stands for its parts and
 // for itself, so that "github" and "hub" both find GitHub.
 func tokens(word string) []token {
-	split := parts(word)
+	split := Parts(word)
 	all := make([]token, 0, len(split)+1)
 	for _, part := range split {
 		folded := fold(part)

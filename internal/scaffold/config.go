@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/tenon/tenon/internal/check"
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/internal/wire"
 	"github.com/tenon/tenon/source"
 )
@@ -113,7 +114,7 @@ func testsText(drafts []*draft, tools []wire.Tool) string {
 		}
 		found := finder.Find(d.ask)
 		if slices.ContainsFunc(found[:min(len(found), topTools)], func(m check.Match) bool { return m.Tool.Name == d.finds }) {
-			lines = append(lines, fmt.Sprintf("- {ask: %s, finds: %s}", quoted(literal(d.ask)), d.finds))
+			lines = append(lines, fmt.Sprintf("- {ask: %s, finds: %s}", plainjson.Quote(literal(d.ask)), d.finds))
 		}
 	}
 	return strings.Join(lines, "\n") + "\n"
@@ -128,8 +129,5 @@ func scalar(text string) string {
 	if yaml.Unmarshal([]byte(text), &back) == nil && back == any(text) && !strings.ContainsAny(text, "\n\t") {
 		return text
 	}
-	return quoted(text)
+	return plainjson.Quote(text)
 }
-
-// quoted writes text as a JSON string, which YAML reads too.
-func quoted(text string) string { return wire.Quote(text) }

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon/internal/buildinfo"
-	"github.com/tenon/tenon/internal/install"
+	"github.com/tenon/tenon/internal/terminal"
 )
 
 //go:embed starter/*.go
@@ -36,7 +36,7 @@ func Go(dir string) (p *Plan, step string, err error) {
 		source = "/path/to/tenon"
 		p.notef("In the first step, write the path of your copy of tenon's source in place of %s.", source)
 	}
-	return p, "go mod edit -replace " + install.Quote(buildinfo.Module+"="+source) + " && go mod tidy", err
+	return p, "go mod edit -replace " + terminal.Quote(buildinfo.Module+"="+source) + " && go mod tidy", err
 }
 
 // ownSource returns the folder that this program was built from, if it is still there.

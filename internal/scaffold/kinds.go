@@ -14,6 +14,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/dburl"
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/source"
 	"github.com/tenon/tenon/source/catalog"
 	"github.com/tenon/tenon/source/database"
@@ -33,7 +34,7 @@ func (d *draft) title(noun string) string {
 func (d *draft) tests(tool, contains, ask, finds string) {
 	d.call = "{call: " + d.env().ToolName(tool)
 	if contains != "" && !strings.ContainsAny(contains, "$\"\\\n\t") {
-		d.call += ", contains: " + quoted(contains)
+		d.call += ", contains: " + plainjson.Quote(contains)
 	}
 	d.call, d.ask, d.finds = d.call+"}", ask, d.env().ToolName(finds)
 }
@@ -177,9 +178,9 @@ func credentials(s rest.Summary, stem string) (lines []string, variable string) 
 	case s.Scheme == "Basic":
 		return []string{"username: ${" + stem + "_USER}", "password: ${" + stem + "_PASSWORD}"}, stem + "_USER=... and " + stem + "_PASSWORD"
 	case s.Header != "":
-		return []string{fmt.Sprintf("headers: {%s: %s}", quoted(s.Header), quoted(strings.TrimSpace(s.Scheme+" ${"+stem+"_TOKEN}")))}, stem + "_TOKEN"
+		return []string{fmt.Sprintf("headers: {%s: %s}", plainjson.Quote(s.Header), plainjson.Quote(strings.TrimSpace(s.Scheme+" ${"+stem+"_TOKEN}")))}, stem + "_TOKEN"
 	case s.Query != "":
-		return []string{fmt.Sprintf(`query: {%s: "${%s_KEY}"}`, quoted(s.Query), stem)}, stem + "_KEY"
+		return []string{fmt.Sprintf(`query: {%s: "${%s_KEY}"}`, plainjson.Quote(s.Query), stem)}, stem + "_KEY"
 	}
 	return nil, ""
 }

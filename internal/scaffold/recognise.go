@@ -53,7 +53,7 @@ func recognise(arg, dir string) (thing, error) {
 		return thing{typeREST, identifier(install.NameOfURL(arg), typeREST), arg, true}, nil
 	case scheme == "sqlite" || scheme == "sqlite3" || scheme == "file":
 		// sqlite:///shop.db is relative to some programs, and absolute to others.
-		if arg = strings.TrimPrefix(rest, "//"); !exists(arg) && exists(strings.TrimPrefix(arg, "/")) {
+		if arg = strings.TrimPrefix(rest, "//"); !install.Exists(arg) && install.Exists(strings.TrimPrefix(arg, "/")) {
 			arg = arg[1:]
 		}
 	case strings.HasPrefix(rest, "//"):
@@ -172,9 +172,4 @@ func identifier(text, typ string) string {
 // plainName is the name of a source that suggests no better one.
 func plainName(typ string) string {
 	return map[string]string{typeDatabase: "db", typeREST: "api", typeFiles: "files", typeCatalog: "services"}[typ]
-}
-
-func exists(name string) bool {
-	_, err := os.Stat(name)
-	return err == nil
 }

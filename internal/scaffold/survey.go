@@ -14,6 +14,7 @@ import (
 
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/internal/client"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/wire"
 	"github.com/tenon/tenon/source"
 )
@@ -122,11 +123,11 @@ func (d *draft) notef(format string, args ...any) {
 
 // describe sets the about to a heading and as many of the items as fit: "heading (label: a, b)".
 func (d *draft) describe(heading, label string, items []string) {
-	d.about = wire.Clip(oneLine(heading), aboutLength)
+	d.about = prose.Clip(oneLine(heading), aboutLength)
 	var shown []string
 	list := ""
 	for _, item := range items {
-		if item = wire.Clip(oneLine(item), aboutLength/3); item == "" || slices.Contains(shown, item) {
+		if item = prose.Clip(oneLine(item), aboutLength/3); item == "" || slices.Contains(shown, item) {
 			continue
 		}
 		if shown != nil && len(d.about)+len(list)+len(item) > aboutLength {

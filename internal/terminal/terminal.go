@@ -11,6 +11,8 @@ import (
 	"github.com/fatih/color"
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
+
+	"github.com/tenon/tenon/internal/prose"
 )
 
 // Safe returns text with each character that a terminal would obey written as a
@@ -37,7 +39,18 @@ func obeyed(r rune) bool {
 }
 
 // Line is Safe for text that must stay on one line: each run of white space becomes a space.
-func Line(text string) string { return Safe(strings.Join(strings.Fields(text), " ")) }
+func Line(text string) string { return Safe(prose.Line(text)) }
+
+// Quote returns text as one word for a POSIX shell.
+func Quote(text string) string {
+	special := func(r rune) bool {
+		return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_-./=", r)
+	}
+	if text != "" && !strings.ContainsFunc(text, special) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
 
 // Fit shortens a line to width columns, marking the cut. A width below 1 is no limit.
 func Fit(line string, width int) string {

@@ -14,6 +14,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon/internal/bounds"
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/internal/textfile"
 )
 
@@ -109,7 +110,7 @@ func (t Tool) Meta(key string) gjson.Result {
 // Definition returns, as JSON, the parts of the tool that hosts pass to a model.
 func (t Tool) Definition() string {
 	schema, _ := t.InputSchema.MarshalJSON() // never fails
-	return Object([]Member{{"name", Quote(t.Name)}, {"description", Quote(t.Description)}, {"input_schema", string(Compact(schema))}})
+	return Object([]Member{{"name", plainjson.Quote(t.Name)}, {"description", plainjson.Quote(t.Description)}, {"input_schema", string(Compact(schema))}})
 }
 
 // IsReadOnly reports whether the tool says that it changes nothing.
@@ -227,7 +228,7 @@ func (l *Listing) MarshalJSON() ([]byte, error) {
 		Name    string `json:"name,omitempty"`
 		Version string `json:"version,omitempty"`
 	}
-	return Marshal(struct {
+	return plainjson.Marshal(struct {
 		Server       info       `json:"serverInfo,omitzero"`
 		Instructions string     `json:"instructions,omitempty"`
 		Tools        []Tool     `json:"tools"`

@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/plainjson"
 )
 
 // maxDepth bounds how far a schema is followed, by nesting or by reference.
@@ -253,7 +255,7 @@ type Member struct{ Key, Value string }
 func Object(members []Member) string {
 	parts := make([]string, len(members))
 	for i, m := range members {
-		parts[i] = Quote(m.Key) + ":" + m.Value
+		parts[i] = plainjson.Quote(m.Key) + ":" + m.Value
 	}
 	return "{" + strings.Join(parts, ",") + "}"
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/prose"
 )
 
 // A SchemaFault is a place where a schema is not valid JSON Schema.
@@ -28,7 +30,7 @@ func (s Schema) Faults() []SchemaFault {
 		for key, value := range n.ForEach {
 			if want := wanted(key.Str, value, dialect); want != "" {
 				path := strings.TrimPrefix(n.Path+"."+key.Str, ".")
-				faults = append(faults, SchemaFault{path, fmt.Sprintf("is %s; it must be %s", Clip(value.Raw, 40), want)})
+				faults = append(faults, SchemaFault{path, fmt.Sprintf("is %s; it must be %s", prose.Clip(value.Raw, 40), want)})
 			}
 		}
 	}

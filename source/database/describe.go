@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/internal/rank"
+	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/source/database/internal/engine"
 )
 
@@ -134,7 +136,7 @@ func summarize(t *engine.Table, columns []engine.Column, types bool) summary {
 			parts[i] += " " + c.Type
 		}
 		if types && len(c.Values) > 0 {
-			parts[i] += "(" + shortList(c.Values, 12) + ")"
+			parts[i] += "(" + schema.List(c.Values, 12) + ")"
 		}
 		if slices.Contains(t.PrimaryKey, c.Name) {
 			parts[i] += " PK"
@@ -148,11 +150,7 @@ func summarize(t *engine.Table, columns []engine.Column, types bool) summary {
 	if rest := len(t.Columns) - len(parts); rest > 0 {
 		parts = append(parts, fmt.Sprintf("and %d more", rest))
 	}
-	comment := strings.Join(strings.Fields(t.Comment), " ")
-	if short := fmt.Sprintf("%.120s", comment); short != comment {
-		comment = short + "…"
-	}
-	return summary{t.Name, unusualKind(t), strings.Join(parts, ", "), comment}
+	return summary{t.Name, unusualKind(t), strings.Join(parts, ", "), prose.Clip(prose.Line(t.Comment), 120)}
 }
 
 // search ranks tables by their words, and then adds those that only hold the

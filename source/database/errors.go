@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/internal/suggest"
 	"github.com/tenon/tenon/source/database/internal/engine"
 )
@@ -80,7 +81,7 @@ func (d *database) propose(ctx context.Context, e *engine.Error, s engine.Statem
 	}
 	var advice string
 	for _, t := range used[:min(len(used), 4)] {
-		advice += fmt.Sprintf(" The columns of %s are %s.", t.Name, shortList(columnNames(t), 40))
+		advice += fmt.Sprintf(" The columns of %s are %s.", t.Name, schema.List(columnNames(t), 40))
 	}
 	if near := nearestColumns(name, tables); len(near) > 0 {
 		advice += " Other tables have " + strings.Join(near, ", ") + "."
@@ -144,13 +145,6 @@ func unquote(name string) string {
 		}
 		return r
 	}, name)
-}
-
-func shortList(items []string, most int) string {
-	if len(items) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-	}
-	return strings.Join(items, ", ")
 }
 
 // sentence gives a message a capital and a full stop.

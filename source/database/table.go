@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/source/database/internal/engine"
 )
 
@@ -97,7 +98,7 @@ func findTable(name string, tables []*engine.Table) (*engine.Table, error) {
 			return found, nil
 		}
 		if len(names) > 1 {
-			return nil, tenon.Errorf("Several tables have that name: %s. Give one of these.", shortList(names, 20))
+			return nil, tenon.Errorf("Several tables have that name: %s. Give one of these.", schema.List(names, 20))
 		}
 	}
 	return nil, tenon.Errorf("No table matches %.100q.%s", name,

@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/tenon/tenon"
-	"github.com/tenon/tenon/internal/wire"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/source/files/internal/folder"
 )
 
@@ -57,7 +57,7 @@ func (f *files) read(ctx context.Context, args readArgs) (any, error) {
 	header := fmt.Sprintf("%s (%s)", inLine(file.Path), size)
 	switch err := lines.seek(first, args.Column); {
 	case err == io.EOF && first > 1:
-		return nil, tenon.Errorf("offset %d is past the end: %q has %s.", first, file.Path, wire.Count(lines.line-1, "line"))
+		return nil, tenon.Errorf("offset %d is past the end: %q has %s.", first, file.Path, prose.Count(lines.line-1, "line"))
 	case err != nil && err != io.EOF:
 		return nil, err
 	case first > 1:
@@ -98,7 +98,7 @@ func measure(ctx context.Context, file *folder.File) (text io.Reader, size strin
 	if len(data) > 0 && data[len(data)-1] != '\n' {
 		lines++
 	}
-	if size += ", " + wire.Count(lines, "line"); !utf8.Valid(data) {
+	if size += ", " + prose.Count(lines, "line"); !utf8.Valid(data) {
 		size += "; some bytes are not UTF-8, and show as \ufffd"
 	}
 	return content, size, err

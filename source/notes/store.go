@@ -3,7 +3,6 @@ package notes
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/internal/textfile"
 )
 
@@ -74,11 +74,9 @@ func (s *store) save(ctx context.Context, text string) (note, error) {
 // nextRecord returns the bytes that add a note to a file: in the encoding that
 // an editor may have given it, and after ending a line that was left unfinished.
 func nextRecord(file io.ReaderAt, size int64, n note) ([]byte, error) {
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(n); err != nil || size == 0 {
-		return line.Bytes(), err
+	line, err := plainjson.Marshal(n)
+	if line = append(line, '\n'); err != nil || size == 0 {
+		return line, err
 	}
 	head, tail := make([]byte, min(size, 2)), make([]byte, min(size, 2))
 	if _, err := file.ReadAt(head, 0); err != nil {
@@ -87,7 +85,7 @@ func nextRecord(file io.ReaderAt, size int64, n note) ([]byte, error) {
 	if _, err := file.ReadAt(tail, size-int64(len(tail))); err != nil {
 		return nil, err
 	}
-	record, lineBreak, padding := line.Bytes(), []byte("\n"), []byte(nil)
+	record, lineBreak, padding := []byte(line), []byte("\n"), []byte(nil)
 	if utf16 := textfile.Marked(head); utf16 != nil {
 		marked, err := utf16.NewEncoder().Bytes(record)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/prose"
 	"github.com/tenon/tenon/source/rest/internal/openapi"
 	"github.com/tenon/tenon/source/rest/internal/upstream"
 )
@@ -94,7 +95,7 @@ func (r *reply) excerpt() string {
 		hide = append(hide, r.URL.Hostname(), "[API]")
 	}
 	text = strings.NewReplacer(hide...).Replace(text)
-	return openapi.Shorten(strings.Join(strings.Fields(text), " "), limit)
+	return openapi.Shorten(prose.Line(text), limit)
 }
 
 // withoutTraces writes JSON compactly, less the members in which frameworks put

@@ -6,6 +6,8 @@ import (
 	"math"
 	"strconv"
 	"unicode/utf8"
+
+	"github.com/tenon/tenon/internal/plainjson"
 )
 
 // A Row holds exact values: nil, bool, int64, uint64, finite float64, string
@@ -122,11 +124,8 @@ func Scalar(arg any) (any, error) {
 
 // JSONText returns an argument as JSON.
 func JSONText(arg any) (string, error) {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(arg)
-	return string(bytes.TrimSpace(text.Bytes())), err
+	text, err := plainjson.Marshal(arg)
+	return string(text), err
 }
 
 func significantDigits(number string) int {

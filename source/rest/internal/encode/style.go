@@ -1,12 +1,13 @@
 package encode
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tenon/tenon/internal/plainjson"
 )
 
 // pairs returns the escaped name=value pairs of a query, a form or a cookie.
@@ -123,11 +124,8 @@ func decimal(number string) string {
 
 // Marshal returns a plain value as JSON.
 func Marshal(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.Encode(value) // plain JSON values always encode
-	return bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	data, _ := plainjson.Marshal(value) // plain values always encode
+	return data
 }
 
 func keys(object map[string]any) []string { return slices.Sorted(maps.Keys(object)) }
