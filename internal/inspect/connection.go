@@ -52,21 +52,14 @@ func stoppedBy(err error) status {
 func (in *Inspector) attend(ctx context.Context) error {
 	ctx, hangUp := context.WithCancel(ctx)
 	defer hangUp()
-	stale := make(chan struct{}, 1)
-	relist := func() {
-		select {
-		case stale <- struct{}{}:
-		default:
-		}
-	}
 	opts := in.opts.Client
-	opts.Changed = func(string) { relist() }
+	opts.Changed = func(string) { in.relist() }
 	opts.Ask = in.asker(ctx)
 	opts.Observe = func(e client.Event) {
 		in.feed.record(e)
 		if mistakes, ok := reloadOutcome(e); ok && in.opts.Target.Own {
 			in.feed.change(func(s *state) { s.Status.Mistakes = mistakes })
-			relist() // new instructions come with no notification
+			in.relist() // new instructions come with no notification
 		}
 	}
 	c, err := client.Connect(ctx, in.opts.Target, opts)
@@ -88,12 +81,19 @@ func (in *Inspector) attend(ctx context.Context) error {
 		listing.Server = server
 		in.publish(c, newCatalog(listing, in.opts))
 		select {
-		case <-stale:
+		case <-in.stale:
 		case err := <-gone:
 			return err
 		case <-ctx.Done():
 			return ctx.Err()
 		}
+	}
+}
+
+func (in *Inspector) relist() {
+	select {
+	case in.stale <- struct{}{}:
+	default:
 	}
 }
 

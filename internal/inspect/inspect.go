@@ -39,6 +39,7 @@ type Inspector struct {
 	listener net.Listener
 	token    string
 	feed     feed
+	stale    chan struct{} // holds a value if the server should be listed again
 
 	mu      sync.Mutex
 	ticket  string             // "" once it has been used
@@ -54,7 +55,7 @@ func Listen(address string, opts Options) (*Inspector, error) {
 	if err != nil {
 		return nil, err
 	}
-	in := &Inspector{opts: opts, listener: listener, token: rand.Text(), ticket: rand.Text(), restart: func() {}}
+	in := &Inspector{opts: opts, listener: listener, token: rand.Text(), ticket: rand.Text(), restart: func() {}, stale: make(chan struct{}, 1)}
 	in.feed.state.Status = status{Phase: connecting, Target: opts.Target.String()}
 	return in, nil
 }

@@ -3,12 +3,16 @@ package inspect_test
 import (
 	"context"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tenon/tenon/internal/plainjson"
 )
@@ -26,7 +30,7 @@ func TestPage(t *testing.T) {
 		{"call", testCall}, {"form", testForm}, {"resources and prompts", testResourcesAndPrompts},
 		{"questions", testQuestions}, {"progress and restart", testProgressAndRestart}, {"reload", testReload},
 		{"markup stays text", testMarkup}, {"large", testLarge}, {"keyboard and narrow window", testKeyboard}, {"no token", testNoToken},
-		{"saved listing", testSaved},
+		{"saved listing", testSaved}, {"server at a URL goes away", testURLGoesAway},
 	} {
 		t.Run(test.name, func(t *testing.T) { test.run(t, browser) })
 	}
@@ -324,6 +328,34 @@ func testSaved(t *testing.T, browser context.Context) {
 	p.see(".lost", "$top")
 	p.press("Run")
 	p.see(".results", "a saved listing has no server")
+}
+
+func testURLGoesAway(t *testing.T, browser context.Context) {
+	server := mcp.NewServer(&mcp.Implementation{Name: "remote"}, &mcp.ServerOptions{
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, // no stream of changes, whose end would tell
+	})
+	mcp.AddTool(server, &mcp.Tool{Name: "greet"}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "hello"}}}, nil, nil
+	})
+	handler := mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
+	var down atomic.Bool
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if down.Load() {
+			panic(http.ErrAbortHandler)
+		}
+		handler.ServeHTTP(w, r)
+	}))
+	t.Cleanup(web.Close)
+	p := open(t, browser, launch(t, t.TempDir(), "--url", web.URL))
+	p.see("#phase", "Connected")
+	down.Store(true)
+	p.press("Run")
+	p.see("#phase", "Stopped")
+	down.Store(false)
+	p.press("Restart")
+	p.see("#phase", "Connected")
+	p.press("Run")
+	p.see(".results", "hello")
 }
 
 func testNoToken(t *testing.T, browser context.Context) {

@@ -62,6 +62,9 @@ func (in *Inspector) run(w http.ResponseWriter, r *http.Request) {
 	if r.Context().Err() != nil {
 		return
 	}
+	if _, failed := errors.AsType[*client.Failure](err); failed && in.opts.Target.URL != "" {
+		in.relist() // HTTP has no connection that breaks, so only asking shows whether the server is gone
+	}
 	tool, _ := cat.Tool(req.Name)
 	refusal, refused := errors.AsType[*client.RPCError](err)
 	result := req.parse(raw)
