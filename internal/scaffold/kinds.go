@@ -46,6 +46,9 @@ func (d *draft) database(ctx context.Context) error {
 		d.key("url", d.secrets.inURL(d.name, config.URL))
 	} else {
 		config.URL = "sqlite:" + strings.TrimPrefix(d.place, "./")
+		if strings.Contains(d.place, "?") || strings.TrimSpace(config.URL) != config.URL {
+			config.URL += "?" // marks where the path ends
+		}
 		d.key("url", literal(config.URL))
 	}
 	if config.Password != "" {

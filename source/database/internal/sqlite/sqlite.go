@@ -32,9 +32,13 @@ type Engine struct {
 	immutable bool
 }
 
-// New reads what follows "sqlite:". The path is made absolute by resolve.
+// New reads what follows "sqlite:": a path, and any options after the last "?".
+// The path is made absolute by resolve.
 func New(rest string, resolve func(string) string) (*Engine, error) {
-	path, query, _ := strings.Cut(strings.TrimPrefix(rest, "//"), "?")
+	path, query := strings.TrimPrefix(rest, "//"), ""
+	if i := strings.LastIndexByte(path, '?'); i >= 0 {
+		path, query = path[:i], path[i+1:]
+	}
 	if len(path) > 1 && path[0] == '/' && filepath.VolumeName(path[1:]) != "" {
 		path = path[1:] // sqlite:///C:/data/shop.db
 	}
@@ -48,7 +52,7 @@ func New(rest string, resolve func(string) string) (*Engine, error) {
 		case "immutable=1":
 			e.immutable = true
 		default:
-			return nil, errors.New("the only option of a sqlite: URL is immutable=1")
+			return nil, errors.New("the only option of a sqlite: URL is immutable=1; if the ? is part of the path, end the URL with another")
 		}
 	}
 	return e, nil
