@@ -51,6 +51,9 @@ Write a list as JSON, or repeat its name. A tool's error goes to stderr, with ex
 func (f *callFlags) run(cmd *cobra.Command, args []string) error {
 	own, command := splitCommand(cmd, args)
 	name, pairs := own[0], own[1:]
+	if len(pairs) > 0 && strings.HasPrefix(pairs[0], "{") {
+		return errors.New("arguments as JSON go after --args")
+	}
 	h, err := f.host()
 	if err != nil {
 		return err

@@ -29,8 +29,9 @@ type checkFlags struct {
 func checkCommand() *cobra.Command {
 	var f checkFlags
 	cmd := &cobra.Command{
-		Use:   "check [flags] [-- COMMAND...]",
-		Short: "Certify and lint any MCP server, and run its tests",
+		Use:        "check [flags] [-- COMMAND...]",
+		Short:      "Certify and lint any MCP server, and run its tests",
+		SuggestFor: []string{"test", "lint", "validate"},
 		Long: `Probe a server's protocol, lint what it publishes, and run its tests.
 A real tool is called only when the tests file says so.`,
 		Example: `  tenon check

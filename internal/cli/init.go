@@ -16,8 +16,9 @@ func initCommand() *cobra.Command {
 	var file string
 	var useDemo, useGo bool
 	cmd := &cobra.Command{
-		Use:   "init [THING...]",
-		Short: "Write a tenon.yaml for databases, folders, OpenAPI documents and catalogs",
+		Use:        "init [THING...]",
+		Short:      "Write a tenon.yaml for databases, folders, OpenAPI documents and catalogs",
+		SuggestFor: []string{"new", "create"},
 		Long: "Write a tenon.yaml, its tests and its editor schema. Each THING is a SQLite file, a database URL,\n" +
 			"a folder, an OpenAPI document's file or URL, or a service catalog. No file is overwritten.",
 		Example: `  tenon init shop.db ./runbooks crm-openapi.yaml

@@ -85,8 +85,9 @@ type installFlags struct {
 func installCommand() *cobra.Command {
 	var f installFlags
 	cmd := &cobra.Command{
-		Use:   "install HOST [flags] [-- COMMAND ARG...]",
-		Short: "Register a server with Claude Code, Claude Desktop, VS Code, Cursor, Codex or Gemini CLI",
+		Use:        "install HOST [flags] [-- COMMAND ARG...]",
+		Short:      "Register a server with Claude Code, Claude Desktop, VS Code, Cursor, Codex or Gemini CLI",
+		SuggestFor: []string{"add", "register"},
 		Long: "Start a server as the host would, then add it to the host's file. Nothing else in the file changes,\n" +
 			"and no secret is written. The hosts are " + strings.Join(install.IDs(), ", ") + ".",
 		Example: `  tenon install claude-code

@@ -96,7 +96,9 @@ func (f *listFlags) choose(all *wire.Listing, names []string) (*wire.Listing, er
 	}
 	for _, name := range names {
 		t, ok := all.Tool(name)
-		if !ok {
+		if hint := misplaced(name); !ok && hint != "" {
+			return nil, errors.New(hint)
+		} else if !ok {
 			return nil, fmt.Errorf("there is no tool %q%s", name, suggest.Hint(name, all.ToolNames()))
 		}
 		chosen.Tools = append(chosen.Tools, t)

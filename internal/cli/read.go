@@ -3,8 +3,10 @@ package cli
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -26,7 +28,9 @@ func readCommand() *cobra.Command {
 			own, command := splitCommand(cmd, args)
 			return f.use(cmd, command, asker(cmd, false), func(ctx context.Context, c *client.Client) error {
 				result, err := c.Read(ctx, own[0])
-				if err != nil {
+				if _, refused := errors.AsType[*client.RPCError](err); refused && strings.Contains(own[0], "{") {
+					return fmt.Errorf("%w\n(put a value in place of each {name} of a template)", err)
+				} else if err != nil {
 					return err
 				}
 				if f.json {

@@ -52,6 +52,7 @@ func Main() int {
 		installCommand(), uninstallCommand(), doctorCommand(),
 		versionCommand(),
 	)
+	root.SetFlagErrorFunc(flagError)
 	err := root.Execute()
 	if err == nil {
 		return 0

@@ -19,11 +19,17 @@ func serveCommand() *cobra.Command {
 	var useDemo bool
 	var flags tenon.Flags
 	cmd := &cobra.Command{
-		Use:   "serve",
-		Short: "Serve a tenon.yaml on stdio or HTTP",
+		Use:        "serve",
+		Short:      "Serve a tenon.yaml on stdio or HTTP",
+		SuggestFor: []string{"run", "start"},
 		Example: `  tenon serve --demo
   tenon serve -f team/tenon.yaml --http 8080`,
-		Args: cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return errors.New("serve takes no arguments; a configuration file goes after -f, and a port after --http")
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			srv, err := loadServer(file, useDemo)
 			if err != nil {
@@ -52,7 +58,7 @@ func loadServer(file string, useDemo bool) (srv *config.Server, err error) {
 	}
 	srv, err = config.LoadWith(cmp.Or(file, defaultConfigFile), tenon.Options{Version: buildinfo.Version()}, kinds()...)
 	if errors.Is(err, fs.ErrNotExist) && file == "" {
-		return nil, errors.New("there is no " + defaultConfigFile + ` here. Write one with "tenon init", name one with -f FILE, or try --demo`)
+		return nil, noConfigError("-f FILE or --demo")
 	}
 	return srv, err
 }

@@ -42,25 +42,6 @@ func (f *targetFlags) registerSaved(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.tools, "tools", "", "use the tools/list result saved in this `FILE`")
 }
 
-// splitCommand parts a command's own arguments from the server command after "--".
-func splitCommand(cmd *cobra.Command, args []string) (own, command []string) {
-	if dash := cmd.ArgsLenAtDash(); dash >= 0 && dash <= len(args) {
-		return args[:dash], args[dash:]
-	}
-	return args, nil
-}
-
-// ownArgs applies a rule to the arguments before "--".
-func ownArgs(rule cobra.PositionalArgs) cobra.PositionalArgs {
-	return func(cmd *cobra.Command, args []string) error {
-		own, _ := splitCommand(cmd, args)
-		if rule(cmd, own) == nil {
-			return nil
-		}
-		return fmt.Errorf("usage: %s\n(a server's command goes last, after \"--\")", cmd.UseLine())
-	}
-}
-
 // configFile returns the tenon.yaml that the flags name, or "" if they name another kind of server.
 func (f *targetFlags) configFile(command []string) string {
 	if f.demo || f.url != "" || f.tools != "" || len(command) > 0 {
@@ -106,7 +87,7 @@ func (f *targetFlags) resolve(command []string) (client.Target, error) {
 	}
 	file := f.configFile(nil)
 	if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) && f.file == "" {
-		return client.Target{}, errors.New("there is no " + defaultConfigFile + " here. Write one with \"tenon init\", or name a server: -f FILE, --demo, --url URL or -- COMMAND")
+		return client.Target{}, noConfigError("-f FILE, --demo, --url URL or -- COMMAND")
 	} else if err != nil {
 		return client.Target{}, fmt.Errorf("%s: %w", file, errors.Unwrap(err))
 	}

@@ -15,9 +15,10 @@ import (
 func uninstallCommand() *cobra.Command {
 	var f entryFlags
 	cmd := &cobra.Command{
-		Use:   "uninstall HOST [flags] [-- COMMAND ARG...]",
-		Short: "Remove a server from a host",
-		Long:  "Remove one entry from a host's file, and leave the rest as it is. Name the server with --name,\nor in the way that it was installed.",
+		Use:        "uninstall HOST [flags] [-- COMMAND ARG...]",
+		Short:      "Remove a server from a host",
+		SuggestFor: []string{"remove"},
+		Long:       "Remove one entry from a host's file, and leave the rest as it is. Name the server with --name,\nor in the way that it was installed.",
 		Example: `  tenon uninstall claude-code
   tenon uninstall cursor --name weather --scope project`,
 		RunE: func(cmd *cobra.Command, args []string) error {

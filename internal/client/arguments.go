@@ -67,7 +67,7 @@ func splitPairs(pairs []string) (names []string, values map[string][]string, err
 	for _, pair := range pairs {
 		name, value, ok := strings.Cut(pair, "=")
 		if !ok || name == "" {
-			return nil, nil, fmt.Errorf("%q is not of the form name=value", prose.Clip(pair, 60))
+			return nil, nil, fmt.Errorf("%q is not of the form name=value; put no space around the =, and quote a value that holds spaces", prose.Clip(pair, 60))
 		}
 		if values[name] == nil {
 			names = append(names, name)

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -109,8 +110,11 @@ func (f *Failure) Cause() string {
 	if f.Target.URL != "" {
 		return f.httpCause()
 	}
+	missing := errors.Is(f.Err, exec.ErrNotFound) || errors.Is(f.Err, fs.ErrNotExist)
 	switch {
-	case errors.Is(f.Err, exec.ErrNotFound), errors.Is(f.Err, fs.ErrNotExist):
+	case missing && len(f.Target.Command) == 1 && strings.Contains(filepath.Base(f.Target.Command[0]), " "):
+		return "No program has that whole name. Give the program and each of its arguments as separate words."
+	case missing:
 		return "The program, or its interpreter, was not found. Install it, or give its full path."
 	case errors.Is(f.Err, fs.ErrPermission):
 		return "The file is not executable. Run chmod +x on it, or put its interpreter first."
