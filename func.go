@@ -39,10 +39,13 @@ func Func[In, Out any](t Tool, handler func(context.Context, In) (Out, error)) T
 	if handler == nil {
 		return t
 	}
+	takesArguments := reflect.TypeFor[In]().Size() > 0
 	t.Handler = func(ctx context.Context, call *Call) (any, error) {
 		var in In
-		if err := call.Decode(&in); err != nil {
-			return nil, err
+		if takesArguments {
+			if err := call.Decode(&in); err != nil {
+				return nil, err
+			}
 		}
 		result, err := handler(ctx, in)
 		if err == nil && out.Kind() == reflect.Pointer && reflect.ValueOf(result).IsNil() {
@@ -55,16 +58,13 @@ func Func[In, Out any](t Tool, handler func(context.Context, In) (Out, error)) T
 
 // Decode stores the call's arguments in the struct that into points to.
 func (c *Call) Decode(into any) error {
-	if len(c.Args) == 0 {
-		return nil
-	}
 	data, err := json.Marshal(c.Args)
 	if err != nil {
 		return err
 	}
 	err = schema.Decode(data, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return Errorf("%s: the %s is out of range. Correct it and call again.", mismatch.Field, mismatch.Value)
+		return Errorf("%s: the %s is out of range for %s. Correct it and call again.", mismatch.Field, mismatch.Value, mismatch.Type.Kind())
 	} else if err != nil {
 		return Errorf("An argument is not valid: %v. Correct it and call again.", err)
 	}

@@ -41,6 +41,7 @@ var marshalOptions = sync.OnceValue(func() jsonv2.Options {
 		jsontext.AllowDuplicateNames(true),
 		jsonv1.OmitEmptyWithLegacySemantics(true),
 		jsonv1.StringifyWithLegacySemantics(true),
+		jsonv1.ReportErrorsWithLegacySemantics(true), // or a struct that embeds a mutex, say, would be refused
 		jsonv2.WithMarshalers(jsonv2.JoinMarshalers(
 			jsonv2.MarshalToFunc(marshalFloat),
 			jsonv2.MarshalToFunc(func(enc *jsontext.Encoder, f float32) error { return marshalFloat(enc, float64(f)) }),

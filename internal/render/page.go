@@ -196,10 +196,14 @@ func (p *page) assemble(n int, more bool) Halves {
 
 func (p *page) markCut(e *encoder, n int, more bool, shortened []string) {
 	envelope := gjson.ParseBytes(p.envelope.out)
-	if envelope.Get(FieldTruncated).Exists() {
-		own := gjson.Get(string(e.out), FieldTruncated)
+	switch own := envelope.Get(FieldTruncated); {
+	case own.IsBool():
+		own = gjson.Get(string(e.out), FieldTruncated)
 		e.out = slices.Replace(e.out, own.Index, own.Index+len(own.Raw), []byte("true")...)
-	} else {
+	case own.Exists(): // the data's own, and no flag
+		e.member("result_" + FieldTruncated)
+		e.out = append(e.out, "true}"...)
+	default:
 		e.member(FieldTruncated)
 		e.out = append(e.out, "true}"...)
 	}

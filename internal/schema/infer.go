@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"math/big"
 	"reflect"
 	"slices"
 	"strings"
@@ -32,6 +33,12 @@ type Describer interface {
 // from struct tags. A field is required unless it is a pointer, has a default,
 // or is marked omitzero or omitempty.
 func ForInput(t reflect.Type) (*Schema, error) {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.Kind() == reflect.Struct && !implements[Describer](t) { // arguments are an object, whatever decodes them
+		return (&inferrer{}).container(t)
+	}
 	return (&inferrer{}).infer(t)
 }
 
@@ -68,7 +75,9 @@ func (in *inferrer) infer(t reflect.Type) (*Schema, error) {
 		reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
 		return in.integer(t), nil
 	case reflect.Interface:
-		return &Schema{}, nil
+		if in.output || t.NumMethod() == 0 {
+			return &Schema{}, nil
+		}
 	case reflect.Slice, reflect.Array, reflect.Map, reflect.Struct:
 		return in.container(t)
 	}
@@ -79,7 +88,9 @@ func (in *inferrer) infer(t reflect.Type) (*Schema, error) {
 func (in *inferrer) special(t reflect.Type) (*Schema, error) {
 	switch {
 	case implements[Describer](t):
-		return reflect.New(t).Interface().(Describer).JSONSchema(), nil
+		return in.described(reflect.New(t).Interface().(Describer)), nil
+	case t == reflect.TypeFor[big.Int]():
+		return in.number("integer"), nil
 	case t == reflect.TypeFor[time.Time]():
 		return &Schema{Type: "string", Format: "date-time"}, nil
 	case t == reflect.TypeFor[time.Duration]():
@@ -99,6 +110,20 @@ func (in *inferrer) special(t reflect.Type) (*Schema, error) {
 		return &Schema{Type: "string", ContentEncoding: "base64"}, nil
 	}
 	return nil, nil
+}
+
+// described copies a type's own schema, which tags then add to. In a result, a
+// scalar loses its constraints, since its zero value need not meet them.
+func (in *inferrer) described(d Describer) *Schema {
+	s := d.JSONSchema().CloneSchemas()
+	if s == nil || !in.output {
+		return s
+	}
+	if s.Type == "integer" || s.Type == "number" {
+		s.Type, s.AnyOf = "", in.number(s.Type).AnyOf
+	}
+	s.Enum, s.Minimum, s.Maximum = nil, nil, nil
+	return s
 }
 
 // number allows a string in a result, which is how NaN and integers beyond
@@ -193,10 +218,10 @@ func (in *inferrer) field(f Field) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	if f.Quoted {
-		s = &Schema{Type: "string"}
+	if f.quoted {
+		s = in.quoted(s)
 	}
-	if !f.Optional || f.Type.Kind() == reflect.Pointer && f.Type.Elem().Kind() == reflect.Pointer {
+	if !f.omits || f.Type.Kind() == reflect.Pointer && f.Type.Elem().Kind() == reflect.Pointer {
 		s = in.orNull(s, f.Type)
 	}
 	if desc := f.Tag.Get("desc"); desc != "" {
@@ -206,6 +231,17 @@ func (in *inferrer) field(f Field) (*Schema, error) {
 		return s, nil
 	}
 	return s, applyTags(s, f.Tag)
+}
+
+// quoted describes a field with the "string" option, which a type that encodes itself ignores.
+func (in *inferrer) quoted(s *Schema) *Schema {
+	switch {
+	case isAny(s) || s.AnyOf != nil: // a number in a result may be a string already
+		return s
+	case s.Type == "integer" && !in.output:
+		return &Schema{Type: "string", Pattern: `^-?[0-9]+$`}
+	}
+	return &Schema{Type: "string"}
 }
 
 // AddProperty sets a property of an object schema, after those it has.

@@ -27,6 +27,7 @@ func CompileOutput(s *Schema, inferred bool) (*Output, error) {
 		return nil, errors.New("the output schema must describe an object or a list")
 	}
 	out := &Output{Listing: outputListing(s, !inferred)}
+	out.Listing.Additional = nil // a cut result gains fields, which are not of a map's type
 	if inferred {
 		return out, nil
 	}

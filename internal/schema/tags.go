@@ -15,13 +15,22 @@ type Field struct {
 	reflect.StructField
 	Key      string
 	Optional bool // it may be left out
-	Quoted   bool // the "string" option
+	omits    bool // it is left out rather than null
+	quoted   bool // the "string" option
+	named    bool // its tag gives the key
 }
 
 // Fields lists the JSON fields of a struct, those of embedded structs included.
-// Of two with one key, the shallower wins.
+// As in encoding/json, a key belongs to the shallowest field, then to the one
+// whose tag gives it, and in a tie to none.
 func Fields(t reflect.Type) []Field {
-	return appendFields(nil, t, nil, false, []reflect.Type{t})
+	all := appendFields(nil, t, nil, false, []reflect.Type{t})
+	return slices.DeleteFunc(slices.Clone(all), func(f Field) bool {
+		return slices.ContainsFunc(all, func(g Field) bool {
+			return g.Key == f.Key && !slices.Equal(g.Index, f.Index) &&
+				(len(g.Index) < len(f.Index) || len(g.Index) == len(f.Index) && (g.named || !f.named))
+		})
+	})
 }
 
 func appendFields(fields []Field, t reflect.Type, index []int, optional bool, outer []reflect.Type) []Field {
@@ -40,18 +49,13 @@ func appendFields(fields []Field, t reflect.Type, index []int, optional bool, ou
 			if !slices.Contains(outer, inner) {
 				fields = appendFields(fields, inner, f.Index, optional || inner != f.Type, append(outer, inner))
 			}
-		case f.IsExported():
-			field := Field{
-				StructField: f,
-				Key:         cmp.Or(key, f.Name),
-				Optional:    optional || slices.Contains(options, "omitzero") || slices.Contains(options, "omitempty"),
-				Quoted:      slices.Contains(options, "string"),
-			}
-			if i := slices.IndexFunc(fields, func(g Field) bool { return g.Key == field.Key }); i < 0 {
-				fields = append(fields, field)
-			} else if len(field.Index) < len(fields[i].Index) {
-				fields[i] = field
-			}
+		case f.IsExported() || f.Anonymous && inner.Kind() == reflect.Struct:
+			omits := slices.Contains(options, "omitzero") || slices.Contains(options, "omitempty")
+			scalar := inner.Kind() <= reflect.Float64 || inner.Kind() == reflect.String
+			fields = append(fields, Field{
+				StructField: f, Key: cmp.Or(key, f.Name), Optional: optional || omits,
+				omits: omits, quoted: scalar && slices.Contains(options, "string"), named: key != "",
+			})
 		}
 	}
 	return fields
@@ -85,6 +89,17 @@ func applyTags(s *Schema, tag reflect.StructTag) (err error) {
 	if s.Items != nil {
 		one = s.Items
 	}
+	// A constraint on another type would be published, and never enforced.
+	only := func(s *Schema, kinds []string, names ...string) {
+		for _, name := range names {
+			if tag.Get(name) != "" && s.Type != "" && !slices.Contains(kinds, s.Type) {
+				err = fmt.Errorf("tag %s does not apply to the JSON type %s", name, s.Type)
+			}
+		}
+	}
+	only(one, []string{"integer", "number"}, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
+	only(one, []string{"string"}, "minLength", "maxLength", "pattern")
+	only(s, []string{"array"}, "minItems", "maxItems", "uniqueItems")
 	bound("minimum", &one.Minimum)
 	bound("maximum", &one.Maximum)
 	bound("exclusiveMinimum", &one.ExclusiveMinimum)
@@ -96,8 +111,9 @@ func applyTags(s *Schema, tag reflect.StructTag) (err error) {
 	size("maxItems", &s.MaxItems)
 	one.Pattern = cmp.Or(tag.Get("pattern"), one.Pattern)
 	one.Format = cmp.Or(tag.Get("format"), one.Format)
-	s.UniqueItems = tag.Get("uniqueItems") == "true"
+	s.UniqueItems = s.UniqueItems || tag.Get("uniqueItems") == "true"
 	read("enum", func(text string) error {
+		one.Enum = nil
 		for choice := range strings.SplitSeq(text, ",") {
 			v, err := tagValue(one, strings.TrimSpace(choice))
 			if err != nil {
