@@ -8,6 +8,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/tenontest"
 )
 
@@ -77,4 +78,18 @@ func TestUnknownToolIsAProtocolErrorWithTheNearest(t *testing.T) {
 	if err == nil || !strings.Contains(err.Error(), "Did you mean find_service?") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// Claims, pins and defaults are written under a parameter's original name.
+func TestARenamedParameterIsAlsoKnownByItsOwnName(t *testing.T) {
+	tool := echoing(t, `{"properties":{"page[size]":{"type":"integer"},"user.id":{"type":"string"}}}`)
+	tool.Claims = map[string]string{"user.id": "sub"}
+	srv := tenon.New(tenon.Options{})
+	if err := srv.Add(tool); err != nil {
+		t.Fatal(err)
+	}
+	c := tenontest.Connect(t, srv, &tenontest.Options{Caller: &tenon.Caller{Claims: map[string]any{"sub": "ada"}}})
+	c.Call("t", `{"page[size]":"5"}`).OK(`{"page[size]":5,"user.id":"ada"}`)
+	c.Call("t", `{"page[size]":5,"page_size":6}`).Fails("page[size]: unknown argument")
+	c.Call("t", `{"user.id":"bob"}`).Fails("user.id: unknown argument")
 }

@@ -39,7 +39,7 @@ func (r *request) call(t *tool, arguments any) (*mcp.CallToolResult, error) {
 	if questions, ok := errors.AsType[*needsInput](err); ok {
 		result, outcome, err = &mcp.CallToolResult{InputRequests: questions.requests, RequestState: questions.state}, OutcomeAsked, nil
 	} else if protocol, ok := err.(*jsonrpc.Error); ok {
-		result, outcome, err = nil, OutcomeRefused, protocol
+		result, outcome, err = nil, OutcomeRefused, r.protocolError(protocol)
 	} else if err != nil {
 		var message string
 		message, outcome = r.explain(err)

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tenon/tenon"
@@ -150,4 +151,14 @@ func TestMiddlewareWrapsInOrder(t *testing.T) {
 	}
 	c, _, _ := serveLogged(t, tenon.Options{Middleware: []tenon.Middleware{mark("outer"), mark("inner")}}, giving("x"))
 	c.Call("t", nil).OK("outer(t:inner(t:x))")
+}
+
+func TestAHandlersProtocolErrorIsRedacted(t *testing.T) {
+	secrets := &tenon.Secrets{}
+	secrets.Add("hunter22")
+	c, _, _ := serveLogged(t, tenon.Options{Secrets: secrets}, reader(func(context.Context, struct{}) (string, error) {
+		return "", &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "bad key hunter22"}
+	}))
+	_, err := c.Session.CallTool(t.Context(), &mcp.CallToolParams{Name: "t"})
+	wantError(t, err, "bad key [redacted]")
 }

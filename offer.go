@@ -68,6 +68,10 @@ type offer struct {
 	sources   []*opener
 }
 
+func newOffer() *offer {
+	return &offer{tools: map[string]*tool{}, resources: map[string]*resource{}, prompts: map[string]*prompt{}}
+}
+
 func (s *Server) current() *offer {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
@@ -108,22 +112,26 @@ func (s *Server) change(key any, parts []Part, extend bool) error {
 	if s.life.Err() != nil {
 		return errors.New("the server is closed")
 	}
-	groups := maps.Clone(s.groups)
-	fresh.order = len(groups)
-	if old := groups[key]; old != nil && extend {
-		fresh = &group{old.order, slices.Concat(old.tools, fresh.tools), slices.Concat(old.resources, fresh.resources),
-			slices.Concat(old.prompts, fresh.prompts), slices.Concat(old.sources, fresh.sources)}
-	} else if old != nil {
-		fresh.order = old.order
+	groups, old := maps.Clone(s.groups), s.offer
+	before := cmp.Or(groups[key], &group{order: len(groups)})
+	fresh.order, groups[key] = before.order, fresh
+	next, merged := newOffer(), groups
+	if extend { // what is there stays, so it need not be merged again
+		next = &offer{maps.Clone(old.tools), maps.Clone(old.resources), maps.Clone(old.prompts), slices.Clip(old.sources)}
+		merged = map[any]*group{key: fresh}
+		groups[key] = &group{before.order, append(before.tools, fresh.tools...), append(before.resources, fresh.resources...),
+			append(before.prompts, fresh.prompts...), append(before.sources, fresh.sources...)}
 	}
-	groups[key] = fresh
-	next, err := s.assemble(groups, errors.Join(errs...) == nil)
-	if err := errors.Join(append(errs, err)...); err != nil {
+	if err := errors.Join(append(errs, s.assemble(next, merged, errors.Join(errs...) == nil))...); err != nil {
 		return err
 	}
-	old := s.offer
 	s.groups, s.offer = groups, next
-	s.publish(old, next)
+	if groups[key] != nil { // nil if its source went while it was being discovered
+		s.publish(fresh)
+	}
+	if !extend {
+		s.withdraw(old, next)
+	}
 	for _, source := range old.sources {
 		if !slices.Contains(next.sources, source) {
 			s.closing.Go(source.retire)
@@ -137,10 +145,9 @@ func (s *Server) change(key any, parts []Part, extend bool) error {
 	return nil
 }
 
-// assemble merges groups, after deleting those that a source now gone had
-// discovered. Unless they are whole, a tool may be absent because it is faulty.
-func (s *Server) assemble(groups map[any]*group, whole bool) (*offer, error) {
-	next := &offer{tools: map[string]*tool{}, resources: map[string]*resource{}, prompts: map[string]*prompt{}}
+// assemble merges groups into next, after deleting those that a source now gone
+// had discovered. Unless they are whole, a tool may be absent because it is faulty.
+func (s *Server) assemble(next *offer, groups map[any]*group, whole bool) error {
 	openers := map[*Source]*opener{}
 	for _, source := range s.offer.sources {
 		openers[source.Source] = source
@@ -189,34 +196,43 @@ func (s *Server) assemble(groups map[any]*group, whole bool) (*offer, error) {
 			next.prompts[p.Name] = p
 		}
 	}
-	for _, uri := range slices.Sorted(maps.Keys(next.resources)) {
-		if err := next.resources[uri].checkTool(next, whole); err != nil {
-			errs = append(errs, definitionError("resource", uri, err))
+	for _, key := range keys {
+		for _, r := range cmp.Or(groups[key], &group{}).resources {
+			if err := r.checkTool(next, whole); err != nil {
+				errs = append(errs, definitionError("resource", r.URI, err))
+			}
 		}
 	}
-	return next, errors.Join(errs...)
+	return errors.Join(errs...)
 }
 
-// publish brings the SDK's lists up to date, which also notifies clients.
-func (s *Server) publish(old, next *offer) {
-	update(old.tools, next.tools,
-		func(t *tool) { s.sdk.AddTool(&mcp.Tool{Name: t.Name, InputSchema: newStandIn(t)}, s.callTool) },
-		func(t *tool) { s.sdk.RemoveTools(t.Name) })
-	update(old.resources, next.resources, s.listResource, s.unlistResource)
-	update(old.prompts, next.prompts,
-		func(p *prompt) { s.sdk.AddPrompt(p.listing(), s.getPrompt) },
-		func(p *prompt) { s.sdk.RemovePrompts(p.Name) })
-}
-
-func update[T any](old, next map[string]*T, add, remove func(*T)) {
-	for name, part := range next {
-		if old[name] != part {
-			add(part)
-		}
+// publish adds a group to the SDK's lists, which also notifies clients.
+func (s *Server) publish(g *group) {
+	for _, t := range g.tools {
+		s.sdk.AddTool(&mcp.Tool{Name: t.Name, InputSchema: newStandIn(t)}, s.callTool)
 	}
-	for name, part := range old {
+	for _, r := range g.resources {
+		s.listResource(r)
+	}
+	for _, p := range g.prompts {
+		s.sdk.AddPrompt(p.listing(), s.getPrompt)
+	}
+}
+
+// withdraw takes what is no longer offered out of the SDK's lists.
+func (s *Server) withdraw(old, next *offer) {
+	s.sdk.RemoveTools(gone(old.tools, next.tools)...)
+	s.sdk.RemovePrompts(gone(old.prompts, next.prompts)...)
+	uris := gone(old.resources, next.resources)
+	s.sdk.RemoveResources(uris...)
+	s.sdk.RemoveResourceTemplates(uris...)
+}
+
+func gone[T any](old, next map[string]*T) (names []string) {
+	for name := range old {
 		if next[name] == nil {
-			remove(part)
+			names = append(names, name)
 		}
 	}
+	return names
 }

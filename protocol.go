@@ -179,7 +179,8 @@ func unknown[T any](kind, name string, offered map[string]T, visible func(T) boo
 // protocolError words a failure for the methods that have no error result.
 func (r *request) protocolError(err error) *jsonrpc.Error {
 	if refusal, ok := err.(*jsonrpc.Error); ok {
-		return &jsonrpc.Error{Code: refusal.Code, Message: refusal.Message, Data: refusal.Data}
+		secrets := r.server.secrets
+		return &jsonrpc.Error{Code: refusal.Code, Message: secrets.Redact(refusal.Message), Data: secrets.RedactBytes(refusal.Data)}
 	}
 	message, outcome := r.explain(err)
 	if outcome == OutcomeError || outcome == OutcomeRefused {

@@ -131,11 +131,6 @@ func (s *Server) listResource(r *resource) {
 	}
 }
 
-func (s *Server) unlistResource(r *resource) {
-	s.sdk.RemoveResourceTemplates(r.URI)
-	s.sdk.RemoveResources(r.URI)
-}
-
 // ResourceChanged tells the clients that subscribed to uri to read it again.
 func (s *Server) ResourceChanged(ctx context.Context, uri string) error {
 	return s.sdk.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: uri})
@@ -215,6 +210,9 @@ func (r *request) readThroughTool(name string, params map[string]string) (*mcp.R
 		return nil, Errorf("The tool behind this resource is not available yet. Try again in 10 seconds.")
 	}
 	defer release()
+	if !t.ReadOnly { // it was added after the resource, so checkTool has not seen it
+		return nil, fmt.Errorf("the tool %s writes, so it cannot back a resource", name)
+	}
 	arguments := map[string]any{}
 	for param, value := range params {
 		arguments[param] = value

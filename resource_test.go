@@ -2,6 +2,7 @@ package tenon_test
 
 import (
 	"context"
+	"log/slog"
 	"fmt"
 	"strings"
 	"testing"
@@ -112,4 +113,19 @@ func TestPrompts(t *testing.T) {
 	if got := completions(t, c, mcp.CompleteReference{Type: "ref/prompt", Name: "review"}, "focus", "S"); got != "style,security" {
 		t.Errorf("completions: %s", got)
 	}
+}
+
+func TestAResourceNeverRunsALaterToolThatWrites(t *testing.T) {
+	late := &tenon.Source{Name: "late", Discover: func(context.Context) ([]tenon.Tool, error) { return nil, nil }}
+	srv := tenon.New(tenon.Options{Logger: slog.New(slog.DiscardHandler)})
+	if err := srv.Add(late, tenon.Resource{URI: "a://b", Tool: "t"}); err != nil {
+		t.Fatal(err)
+	}
+	writer := giving("written")
+	writer.ReadOnly = false
+	if err := srv.Add(writer); err != nil {
+		t.Fatal(err)
+	}
+	_, err := tenontest.Connect(t, srv, nil).Session.ReadResource(t.Context(), &mcp.ReadResourceParams{URI: "a://b"})
+	wantError(t, err, "failed unexpectedly")
 }

@@ -74,7 +74,7 @@ func New(options Options) *Server {
 		options:      options,
 		secrets:      cmp.Or(options.Secrets, &Secrets{}),
 		groups:       map[any]*group{},
-		offer:        &offer{},
+		offer:        newOffer(),
 		instructions: options.Instructions,
 		jobs:         make(chan func()),
 	}

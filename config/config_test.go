@@ -28,6 +28,7 @@ func echoKind() source.Kind {
 		Word string `json:"word,omitzero"`
 		Down bool   `json:"down,omitzero"`
 		Late bool   `json:"late,omitzero"`
+		Mine bool   `json:"mine,omitzero"` // its text is the caller's email
 	}
 	type args struct {
 		Text  string `json:"text" desc:"What to say"`
@@ -37,6 +38,9 @@ func echoKind() source.Kind {
 		src := env.NewSource("echo")
 		tools := []tenon.Tool{tenon.Func(tenon.Tool{Name: env.ToolName("echo"), Description: "Echoes.", ReadOnly: true},
 			func(_ context.Context, a args) (string, error) { return k.Word + strings.Repeat(a.Text, a.Times), nil })}
+		if k.Mine {
+			tools[0].Claims = map[string]string{"text": "email"}
+		}
 		if k.Late {
 			src.Discover = func(context.Context) ([]tenon.Tool, error) { return tools, nil }
 		} else {
@@ -324,6 +328,43 @@ func TestAGuardHasNoWayRoundIt(t *testing.T) {
 	}
 	wantTools(t, serve(t, "sources: {s: {type: catalog, path: services.json}}\ntools: {t: {from: list_services, params: {owner: {claim: team}}}}"), "t")
 	serve(t, sources+`tools: {t: {description: d, say: "{me}", params: {me: {claim: email}}}}`).Call("t", nil).Fails(`claim "email"`)
+}
+
+func TestFromKeepsEveryGuard(t *testing.T) {
+	c := serve(t, "sources: {e: {type: echo, mine: true}}\ntools: {t: {from: echo}}")
+	c.Call("t", `{"text":"bob@example.com"}`).Fails("text: unknown argument")
+	c.Call("t", nil).Fails(`claim "email"`)
+
+	srv, err := load(write(t, "sources: {e: {type: echo}}\ntools: {t: {from: echo, confirm: 'Say {text} {times} times?', params: {times: {const: 3}}}}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var asked string
+	tenontest.Connect(t, srv.Server, &tenontest.Options{SDK: mcp.ClientOptions{
+		ElicitationHandler: func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			asked = req.Params.Message
+			return &mcp.ElicitResult{Action: "accept"}, nil
+		},
+	}}).Call("t", `{"text":"a"}`).OK("aaa")
+	if asked != "Say a 3 times?" {
+		t.Errorf("the user was asked %q", asked)
+	}
+}
+
+func TestKeywordsThatWouldDoNothingAreMistakes(t *testing.T) {
+	for tool, want := range map[string]string{
+		"{from: echo, params: {text: {properties: {me: {claim: email}}}}}":       "fills a whole parameter",
+		"{from: echo, params: {text: {properties: {me: {hide: true}}}}}":         "hide takes a whole parameter",
+		"{from: echo, params: {text: {claim: '${UNSET_CLAIM:-}'}}}":              "claim names a claim",
+		"{from: echo, params: {text: {claim: email, const: a}}}":                 "remove hide and const",
+		"{from: echo, params: {text: {optional: true}}}":                         "give it a default",
+		"{description: d, say: hi, params: {me: {anyOf: [{claim: email}, {}]}}}": "fills a whole parameter",
+		"{description: d, say: hi, params: {me: {allOf: {claim: email}}}}":       "fills a whole parameter",
+	} {
+		if _, err := load(write(t, "sources: {e: {type: echo}}\ntools: {t: "+tool+"}")); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %q", tool, err, want)
+		}
+	}
 }
 
 func TestResourcesPromptsAndInstructions(t *testing.T) {

@@ -98,7 +98,7 @@ func (p *planner) prepare(a action) *step {
 
 func (p *planner) sourceFor(a action) *built {
 	if a.Source == "" {
-		if candidates := p.sourcesFor(a.key); len(candidates) > 0 {
+		if candidates := p.takers[a.key]; len(candidates) > 0 {
 			p.Mistakef(a.at, "add the key source: one of %s", strings.Join(candidates, ", "))
 		} else {
 			p.Mistakef(a.at.To(a.key), "there is no source of a type that takes %s", a.key)

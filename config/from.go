@@ -7,8 +7,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/placeholder"
 	"github.com/tenon/tenon/internal/schema"
 	"github.com/tenon/tenon/internal/suggest"
 	"github.com/tenon/tenon/source"
@@ -21,6 +23,9 @@ func (l *loader) replace(d *declared) (tenon.Tool, bool) {
 		if l.Has(d.at.To(key)) {
 			l.Mistakef(d.at.To(key), "%s does not go with from, which keeps what the tool does", key)
 		}
+	}
+	for _, entry := range d.Params {
+		l.checkParam(entry.Value, d.at.To("params", entry.Name), true, true)
 	}
 	candidates := l.sources
 	if d.Source != "" {
@@ -124,6 +129,9 @@ func (d *declared) adapt(original tenon.Tool, b *built) (tenon.Tool, error) {
 			input.Required = slices.DeleteFunc(input.Required, func(r string) bool { return r == name })
 			continue
 		}
+		if p.Optional && p.Default == nil && own.Default == nil && slices.Contains(input.Required, name) {
+			errs = append(errs, source.Mistakef("params."+name, "%s needs it; to make it optional, give it a default", d.From))
+		}
 		input.Properties[name] = p.over(own)
 		if p.Required == true {
 			input.Required = append(input.Required, name)
@@ -137,6 +145,11 @@ func (d *declared) adapt(original tenon.Tool, b *built) (tenon.Tool, error) {
 		errs = append(errs, source.Mistakef("params", "each pinned or hidden parameter needs a valid const, or a default: %s", lastLine(err.Error())))
 	}
 	if len(values) > 0 {
+		for _, path := range source.ParseTemplate(t.Confirm).Paths() { // the question is asked before the values are added
+			if v, ok := source.Values(values).Lookup(path); ok {
+				t.Confirm = strings.ReplaceAll(t.Confirm, "{"+path+"}", placeholder.Text(v))
+			}
+		}
 		t.Handler = func(ctx context.Context, call *tenon.Call) (any, error) {
 			maps.Copy(call.Args, values)
 			return original.Handler(ctx, call)

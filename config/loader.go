@@ -44,6 +44,7 @@ type loader struct {
 	top     top
 	tools   []*declared
 	sources []*built
+	takers  map[string][]string // the sources that take each action key
 }
 
 // read parses the file and its top level. Its error means that no more can be learnt from the file.
@@ -73,6 +74,7 @@ func parse(name string) (*loader, error) {
 
 // parts builds all that the file offers, leaving out what has mistakes.
 func (l *loader) parts(srv *tenon.Server) (parts []tenon.Part) {
+	l.takers = l.sourcesByAction()
 	for _, entry := range l.top.Tools {
 		l.tools = append(l.tools, l.readTool(entry.Name))
 	}

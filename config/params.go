@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strconv"
 	"strings"
 
 	"github.com/tenon/tenon"
@@ -60,7 +61,7 @@ func (l *loader) input(d *declared) *tenon.Schema {
 	s := &tenon.Schema{Type: "object"}
 	for _, entry := range d.Params {
 		name, p := entry.Name, entry.Value
-		l.checkParam(p, d.at.To("params", name), true)
+		l.checkParam(p, d.at.To("params", name), true, false)
 		property := p.schema()
 		if p.Type == nil && p.Enum == nil && p.Const == nil && p.Items == nil && p.Properties == nil && p.AnyOf == nil && p.OneOf == nil && p.AllOf == nil {
 			property.Type = p.impliedType()
@@ -93,9 +94,14 @@ func (p *param) impliedType() string {
 }
 
 // checkParam reports our own keywords where they would do nothing.
-func (l *loader) checkParam(p param, at path, topLevel bool) {
-	if p.Hide {
+func (l *loader) checkParam(p param, at path, topLevel, from bool) {
+	switch {
+	case p.Hide && !from:
 		l.Mistakef(at.To("hide"), "hide goes with from; here, just remove the parameter")
+	case p.Hide && !topLevel:
+		l.Mistakef(at.To("hide"), "hide takes a whole parameter, not a part of one")
+	case from && p.Claim != "" && (p.Hide || p.Const != nil):
+		l.Mistakef(at.To("claim"), "claim hides and fills the parameter; remove hide and const")
 	}
 	if l.Has(at.To("claim")) && (!topLevel || p.Claim == "") {
 		l.Mistakef(at.To("claim"), "claim names a claim of the token, and fills a whole parameter, not a part of one")
@@ -106,10 +112,21 @@ func (l *loader) checkParam(p param, at path, topLevel bool) {
 		l.Mistakef(at.To("required"), "required must be a list of property names, as in [start, end]")
 	}
 	for _, entry := range p.Properties {
-		l.checkParam(entry.Value, at.To("properties", entry.Name), false)
+		l.checkParam(entry.Value, at.To("properties", entry.Name), false, from)
 	}
-	if p.Items != nil {
-		l.checkParam(*p.Items, at.To("items"), false)
+	for key, part := range map[string]*param{"items": p.Items, "not": p.Not} {
+		if part != nil {
+			l.checkParam(*part, at.To(key), false, from)
+		}
+	}
+	for key, parts := range map[string][]param{"anyOf": p.AnyOf, "oneOf": p.OneOf, "allOf": p.AllOf} {
+		for i, part := range parts {
+			place := at.To(key, strconv.Itoa(i))
+			if !l.Has(place) { // a list of one, written as that item
+				place = at.To(key)
+			}
+			l.checkParam(part, place, false, from)
+		}
 	}
 }
 

@@ -2,6 +2,7 @@ package config
 
 import (
 	"cmp"
+	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -100,18 +101,21 @@ func (l *loader) readAction(a *action, at path, others any) bool {
 			a.key, a.value = key, value.Elem().Interface()
 		}
 	}
-	if candidates := l.sourcesFor(a.key); a.Source == "" && len(candidates) == 1 {
+	if candidates := l.takers[a.key]; a.Source == "" && len(candidates) == 1 {
 		a.Source = candidates[0]
 	}
 	return ok
 }
 
-// sourcesFor names the sources that take an action key.
-func (l *loader) sourcesFor(key string) (names []string) {
+// sourcesByAction names, for each action key, the sources that take it.
+func (l *loader) sourcesByAction() map[string][]string {
+	names := map[string][]string{}
 	for _, entry := range l.top.Sources {
 		typ := l.Text(path{"sources", entry.Name, "type"})
-		if key != "" && slices.ContainsFunc(l.kinds, func(k source.Kind) bool { return k.Type == typ && k.ActionKey == key }) {
-			names = append(names, entry.Name)
+		for _, kind := range l.kinds {
+			if kind.Type == typ && kind.ActionKey != "" {
+				names[kind.ActionKey] = append(names[kind.ActionKey], entry.Name)
+			}
 		}
 	}
 	return names
@@ -151,11 +155,13 @@ func (d *declared) describe(t tenon.Tool) tenon.Tool {
 	t.Budget, t.Timeout = cmp.Or(d.Budget, t.Budget), cmp.Or(d.Timeout, t.Timeout)
 	t.Scopes, t.Confirm = slices.Concat(t.Scopes, d.Scopes), cmp.Or(strings.TrimSpace(d.Confirm), t.Confirm)
 	t.AlwaysAsk, t.AlwaysLoad = t.AlwaysAsk || d.AlwaysAsk, t.AlwaysLoad || d.AlwaysLoad
-	t.Claims = map[string]string{}
+	claims := map[string]string{}
+	maps.Copy(claims, t.Claims)
 	for _, p := range d.Params {
 		if p.Value.Claim != "" {
-			t.Claims[p.Name] = p.Value.Claim
+			claims[p.Name] = p.Value.Claim
 		}
 	}
+	t.Claims = claims
 	return t
 }

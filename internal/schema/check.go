@@ -19,9 +19,9 @@ const (
 	injectedByGemini = "wait_for_previous"
 )
 
-// Check coerces and validates a call's arguments, given as plain values. It
-// returns them under their original names with defaults filled in, or a
-// sentence for each fault. The value passed in is not changed.
+// Check coerces and validates a call's arguments, given as plain values under
+// their listed or original names. It returns them under the original ones with
+// defaults filled in, or a sentence for each fault. The value passed in is not changed.
 func (in *Input) Check(arguments any) (args map[string]any, faults []string) {
 	if arguments == nil || arguments == "" {
 		arguments = map[string]any{}
@@ -135,6 +135,9 @@ func (c *checker) object(n *node, given map[string]any, path string) map[string]
 	known := 0
 	for _, p := range n.props {
 		v, present := given[p.name]
+		if !present && p.original != p.name {
+			v, present = given[p.original]
+		}
 		if present {
 			known++
 		}
@@ -163,12 +166,16 @@ func (c *checker) object(n *node, given map[string]any, path string) map[string]
 // unnamed handles the properties that the schema does not name.
 func (c *checker) unnamed(n *node, given, out map[string]any, prefix string) {
 	names := make([]string, len(n.props))
+	taken := make(map[string]bool, len(n.props))
 	for i, p := range n.props {
-		names[i] = p.name
+		names[i], taken[p.name] = p.name, true
+		if _, listed := given[p.name]; !listed {
+			taken[p.original] = true
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		switch {
-		case slices.Contains(names, name), prefix == "" && name == injectedByGemini:
+		case taken[name], prefix == "" && name == injectedByGemini:
 		case n.extra != nil && n.Properties[name] == nil:
 			out[name] = c.value(n.extra, given[name], prefix+name)
 		case len(c.faults) == maxFaults:

@@ -249,9 +249,11 @@ func AddProperty(s *Schema, name string, property *Schema) {
 	if s.Properties == nil {
 		s.Properties = map[string]*Schema{}
 	}
-	s.PropertyOrder = PropertyNames(s)
-	if !slices.Contains(s.PropertyOrder, name) {
-		s.PropertyOrder = append(s.PropertyOrder, name)
+	if len(s.PropertyOrder) != len(s.Properties) {
+		s.PropertyOrder = PropertyNames(s)
+	}
+	if _, known := s.Properties[name]; !known {
+		s.PropertyOrder = append(slices.Clip(s.PropertyOrder), name) // a copy of s may share it
 	}
 	s.Properties[name] = property
 }

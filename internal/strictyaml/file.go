@@ -28,6 +28,7 @@ type File struct {
 	root     *yaml.Node
 	mistakes []yamlfile.Error
 	faulty   map[*yaml.Node]bool // reported already, so not worth a second message
+	keys     map[*yaml.Node]map[string]int
 }
 
 // maxFileSize is far above any file that is written by hand.
@@ -50,6 +51,7 @@ func Parse(name string, data []byte) (*File, error) {
 		return nil, fmt.Errorf("%s:%w", name, err)
 	}
 	f := &File{name: name, root: &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!null", Line: 1, Column: 1}, faulty: map[*yaml.Node]bool{}}
+	f.keys = map[*yaml.Node]map[string]int{}
 	if len(documents) > 0 {
 		f.root = documents[0]
 	}
@@ -104,20 +106,29 @@ func (f *File) find(path Path) (value, place *yaml.Node) {
 	value, place = f.root, f.root
 	for _, step := range path {
 		var next *yaml.Node
-		for key, member := range yamlfile.Members(value) {
-			if key.Value == step {
-				next, place = member, key
-				break
+		if value.Kind == yaml.SequenceNode {
+			if i, err := strconv.Atoi(step); err == nil && i >= 0 && i < len(value.Content) {
+				next, place = value.Content[i], value.Content[i]
 			}
-		}
-		if i, err := strconv.Atoi(step); err == nil && value.Kind == yaml.SequenceNode && i >= 0 && i < len(value.Content) {
-			next, place = value.Content[i], value.Content[i]
+		} else if i, ok := f.keysOf(value)[step]; ok {
+			next, place = value.Content[i+1], value.Content[i]
 		}
 		if value = next; value == nil {
 			break
 		}
 	}
 	return value, place
+}
+
+// keysOf returns where in a mapping's content each key first is.
+func (f *File) keysOf(n *yaml.Node) map[string]int {
+	if n.Kind == yaml.MappingNode && f.keys[n] == nil {
+		f.keys[n] = make(map[string]int, len(n.Content)/2)
+		for i := len(n.Content) - 2; i >= 0; i -= 2 {
+			f.keys[n][n.Content[i].Value] = i
+		}
+	}
+	return f.keys[n]
 }
 
 // Has reports whether the file has a value at path.

@@ -165,6 +165,12 @@ spec: {owner: billing, providesApis: [invoices], dependsOn: ["resource:default/l
 	}
 }
 
+func TestTitlesAreSearchedAndDefinitionsKeepBlankLines(t *testing.T) {
+	serveFile(t, `[{"name":"checkout-api","title":"The Till"}]`).Call("find_service", `{"query":"till"}`).OK("checkout-api")
+	c := serveFile(t, entity("API", "invoices", "spec:\n  definition: |\n    a\n\n    b\n"))
+	c.Call("describe_service", `{"name":"invoices","definition":true}`).OK(`["a","","b"]`)
+}
+
 func many(n int) string {
 	words := strings.Fields("cart image billing search ledger mail auth report media fraud stock route price token audit")
 	var b strings.Builder

@@ -105,6 +105,8 @@ func plainService(entry gjson.Result) *service {
 			}
 		} else if k := fieldKey(key.Str); k == "dependson" || k == "dependencies" {
 			s.dependsOn = texts(value)
+		} else if k == "title" {
+			s.title = text(value)
 		}
 	}
 	return s

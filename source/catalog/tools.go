@@ -167,7 +167,10 @@ func definitionOf(same []*service) (any, error) {
 		}
 		var lines []string
 		for line := range strings.Lines(text) {
-			for piece := range slices.Chunk([]rune(strings.TrimRight(line, "\r\n")), longest) {
+			if line = strings.TrimRight(line, "\r\n"); line == "" {
+				lines = append(lines, "")
+			}
+			for piece := range slices.Chunk([]rune(line), longest) {
 				lines = append(lines, string(piece))
 			}
 		}
