@@ -5,9 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/plainjson"
 )
 
 // Compact returns JSON without white space. Anything else comes back unchanged.
@@ -55,4 +58,27 @@ func CheckSyntax(data []byte) error {
 	before := data[:max(0, syntax.Offset-1)]
 	column := 1 + utf8.RuneCount(before[bytes.LastIndexByte(before, '\n')+1:])
 	return fmt.Errorf("line %d, column %d: %w", 1+bytes.Count(before, []byte("\n")), column, err)
+}
+
+// A Member is one keyword of a schema, with its value as JSON.
+type Member struct{ Key, Value string }
+
+// Object returns the JSON object of the members.
+func Object(members []Member) string {
+	parts := make([]string, len(members))
+	for i, m := range members {
+		parts[i] = plainjson.Quote(m.Key) + ":" + m.Value
+	}
+	return "{" + strings.Join(parts, ",") + "}"
+}
+
+// Members returns the keys and values of an object, in order.
+func Members(object gjson.Result) []Member {
+	var members []Member
+	if object.IsObject() {
+		for key, value := range object.ForEach {
+			members = append(members, Member{key.Str, value.Raw})
+		}
+	}
+	return members
 }

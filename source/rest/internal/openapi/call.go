@@ -71,7 +71,7 @@ func (o *Operation) call(c *converter) (*Call, error) {
 		return nil, err
 	}
 	call := &Call{Accept: o.accept()}
-	names := Placeholders(o.Path)
+	names := placeholders(o.Path)
 	for _, p := range parameters {
 		in, name := strings.ToLower(p.get("in").Str), p.get("name").String()
 		switch {
@@ -221,8 +221,8 @@ func Reserved(header string) bool {
 	return strings.HasPrefix(header, "x-forwarded-")
 }
 
-// Placeholders returns the names in braces in a path, once each.
-func Placeholders(path string) []string {
+// placeholders returns the names in braces in a path, once each.
+func placeholders(path string) []string {
 	var names []string
 	for _, part := range strings.Split(path, "{")[1:] {
 		if name, _, ok := strings.Cut(part, "}"); ok && !slices.Contains(names, name) {

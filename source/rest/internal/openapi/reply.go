@@ -63,8 +63,8 @@ func (o *Operation) Returns(limit int) string {
 		return ""
 	}
 	for depth := 3; ; depth-- {
-		if outline := Outline(s, depth); len(outline) <= limit || depth == 1 || depth == 2 && len(Outline(s, 1)) < limit/4 {
-			return Shorten(outline, limit)
+		if text := outline(s, depth); len(text) <= limit || depth == 1 || depth == 2 && len(outline(s, 1)) < limit/4 {
+			return Shorten(text, limit)
 		}
 	}
 }

@@ -121,16 +121,16 @@ func Constraints(s *jsonschema.Schema) []string {
 	return words
 }
 
-// Outline writes only the field names of a schema, down to depth levels: what
+// outline writes only the field names of a schema, down to depth levels: what
 // a model needs in order to select from a reply.
-func Outline(s *jsonschema.Schema, depth int) string {
+func outline(s *jsonschema.Schema, depth int) string {
 	switch {
 	case s.Items != nil:
-		return "[" + Outline(s.Items, depth) + "]"
+		return "[" + outline(s.Items, depth) + "]"
 	case s.AnyOf != nil:
 		var shapes []string
 		for _, other := range s.AnyOf {
-			if shape := Outline(other, depth); shape != "" && !slices.Contains(shapes, shape) {
+			if shape := outline(other, depth); shape != "" && !slices.Contains(shapes, shape) {
 				shapes = append(shapes, shape)
 			}
 		}
@@ -142,7 +142,7 @@ func Outline(s *jsonschema.Schema, depth int) string {
 	}
 	var fields []string
 	for _, name := range s.PropertyOrder {
-		fields = append(fields, strings.TrimSuffix(name+": "+Outline(s.Properties[name], depth-1), ": "))
+		fields = append(fields, strings.TrimSuffix(name+": "+outline(s.Properties[name], depth-1), ": "))
 	}
 	return "{" + strings.Join(fields, ", ") + "}"
 }
