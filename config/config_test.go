@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -349,6 +350,15 @@ func TestFromKeepsEveryGuard(t *testing.T) {
 	if asked != "Say a 3 times?" {
 		t.Errorf("the user was asked %q", asked)
 	}
+}
+
+func TestFromNeverBindsAnotherTool(t *testing.T) {
+	const catalog = "sources: {s: {type: catalog, path: services.json%s}}\ntools:\n  find_service: {from: list_services}\n"
+	wantMistakes(t, fmt.Sprintf(catalog, ""), "3:3: the source s has a tool of this name")
+	serve(t, fmt.Sprintf(catalog, ", tools: []")).Call("find_service", `{"owner":"payments"}`).OK("total: 1")
+	serve(t, fmt.Sprintf(catalog, "")+"  list_services: {from: find_service}").Call("list_services", `{"query":"check"}`).OK("payments")
+	wantMistakes(t, "sources: {e: {type: echo, tools: []}}\ntools:\n  echo: {from: shout}", `3:10: no source has a tool "shout"`)
+	wantMistakes(t, "sources: {a: {type: echo}, b: {type: echo}}\ntools:\n  t: {from: echo}", "3:7: both a and b have echo")
 }
 
 func TestKeywordsThatWouldDoNothingAreMistakes(t *testing.T) {

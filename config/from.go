@@ -36,27 +36,33 @@ func (l *loader) replace(d *declared) (tenon.Tool, bool) {
 		candidates = []*built{b}
 	}
 	var names []string
-	var discovering []*built
+	var having, discovering []*built
 	broken := false
 	for _, b := range candidates {
 		if b.Instance == nil {
 			broken = true
 			continue
 		}
-		if original, ok := b.originalOf(d, b.Tools); ok {
-			b.guardAfter(d)
-			t, err := d.adapt(original, b)
-			l.report(d.at, err)
-			return t, err == nil
+		if _, ok := b.originalOf(d, b.Tools); ok {
+			having = append(having, b)
 		}
 		for _, t := range b.Tools {
-			names = append(names, t.Name)
+			names = append(names, strings.TrimSuffix(t.Name, namesake))
 		}
 		if b.Discover != nil {
 			discovering = append(discovering, b)
 		}
 	}
 	switch {
+	case len(having) == 1:
+		b := having[0]
+		b.guardAfter(d)
+		original, _ := b.originalOf(d, b.Tools)
+		t, err := d.adapt(original, b)
+		l.report(d.at, err)
+		return t, err == nil
+	case len(having) > 1:
+		l.Mistakef(d.at.To("from"), "both %s and %s have %s; add the key source, to say which", having[0].name, having[1].name, d.From)
 	case broken:
 	case len(discovering) == 1:
 		discovering[0].guardAfter(d)

@@ -94,7 +94,16 @@ func (l *loader) pick(b *built, named *[]string) {
 			b.env.Picked = append(b.env.Picked, b.ownName(from))
 		}
 	}
+	for _, d := range l.tools {
+		if d.From != "" && b.env.Renamed[d.name] == "" {
+			b.env.Renamed[d.name] = d.name + namesake
+		}
+	}
 }
+
+// namesake marks, until narrow, a source's tool that merely has the name of one
+// made with "from", so that it is not taken for the original.
+const namesake = "-namesake"
 
 func (b *built) prefixed(name string) string { return source.Env{Prefix: b.env.Prefix}.ToolName(name) }
 
@@ -149,9 +158,15 @@ func (l *loader) narrow(b *built, tools []tenon.Tool) (offered []tenon.Tool) {
 	for _, name := range b.picked {
 		wanted[b.env.ToolName(name)] = true
 	}
+	replacing := map[string]bool{}
+	for _, d := range l.tools {
+		replacing[d.name] = d.From != ""
+	}
 	for _, t := range tools {
-		replaced := slices.ContainsFunc(l.tools, func(d *declared) bool { return d.From != "" && d.name == t.Name && b.env.Renamed[b.original(d)] != "" })
-		if !replaced && (b.picked == nil || wanted[t.Name]) {
+		if !replacing[t.Name] && (b.picked == nil || wanted[t.Name]) {
+			if name, ok := strings.CutSuffix(t.Name, namesake); ok && replacing[name] {
+				t.Name = name // a clash, which is reported
+			}
 			offered = append(offered, l.withDefaults(t))
 		}
 	}
