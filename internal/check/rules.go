@@ -122,6 +122,11 @@ var rules = [...]Rule{
 	{"database-privileges", Warning, StageSources, "A database role can do more than the tools need"},
 	{"notes-unreadable", Error, StageSources, "A file of notes cannot be read"},
 	{"notes-damaged", Warning, StageSources, "A file of notes has a line that is not a note"},
+	{"catalog-entry", Warning, StageSources, "A catalog has a broken file, an entry without a name, or a name twice"},
+	{"operation-skipped", Warning, StageSources, "An operation of an OpenAPI document cannot be offered"},
+	{"fixed-unused", Warning, StageSources, "A value under fixed fits no operation's parameter"},
+	{"nothing-offered", Warning, StageSources, "No operation of an API is known to only read, and it may not write"},
+	{"base-path", Warning, StageSources, "An API's url lacks the path that its document gives"},
 
 	{"snapshot-breaking", Error, StageSnapshot, "The listing changed in a way that breaks callers"},
 	{"snapshot-changed", Error, StageSnapshot, "The listing differs from its snapshot"},

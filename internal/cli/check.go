@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"text/tabwriter"
@@ -70,7 +71,7 @@ func (f *checkFlags) run(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	if target.Own {
-		srv, err := loadServer(f.file, f.demo)
+		srv, err := loadServer(f.file, f.demo, slog.New(slog.DiscardHandler)) // the report says what it would log
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package cli
 import (
 	"fmt"
 	"io"
+	"log/slog"
 	"strings"
 
 	"github.com/pkg/browser"
@@ -84,7 +85,7 @@ func (f *inspectFlags) run(cmd *cobra.Command, args []string) error {
 
 // budgets loads the configuration, since a listing does not give a tool's budget.
 func (f *inspectFlags) budgets(tools []string) map[string]int {
-	srv, err := loadServer(f.file, f.demo)
+	srv, err := loadServer(f.file, f.demo, slog.New(slog.DiscardHandler)) // the page has the running server's log
 	if err != nil {
 		return nil // the page shows the mistakes
 	}

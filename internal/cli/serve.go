@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"io/fs"
+	"log/slog"
 
 	"github.com/spf13/cobra"
 
@@ -31,7 +32,7 @@ func serveCommand() *cobra.Command {
 			return nil
 		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			srv, err := loadServer(file, useDemo)
+			srv, err := loadServer(file, useDemo, nil)
 			if err != nil {
 				return err
 			}
@@ -47,8 +48,8 @@ func serveCommand() *cobra.Command {
 	return cmd
 }
 
-// loadServer loads, in this process, the configuration that -f or --demo names.
-func loadServer(file string, useDemo bool) (srv *config.Server, err error) {
+// loadServer loads, in this process, the configuration that -f or --demo names. A nil log is stderr.
+func loadServer(file string, useDemo bool, log *slog.Logger) (srv *config.Server, err error) {
 	if useDemo && file != "" {
 		return nil, errors.New("-f and --demo each name a server; give one")
 	} else if useDemo {
@@ -56,7 +57,7 @@ func loadServer(file string, useDemo bool) (srv *config.Server, err error) {
 			return nil, err
 		}
 	}
-	srv, err = config.LoadWith(cmp.Or(file, defaultConfigFile), tenon.Options{Version: buildinfo.Version()}, kinds()...)
+	srv, err = config.LoadWith(cmp.Or(file, defaultConfigFile), tenon.Options{Version: buildinfo.Version(), Logger: log}, kinds()...)
 	if errors.Is(err, fs.ErrNotExist) && file == "" {
 		return nil, noConfigError("-f FILE or --demo")
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // A File is one place where a host looks for servers.
@@ -56,7 +57,11 @@ const desktopFile = "claude_desktop_config.json"
 func (h *Host) File(m Machine, scope Scope) (File, error) {
 	scope = cmp.Or(scope, h.Scopes[0])
 	if !slices.Contains(h.Scopes, scope) {
-		return File{}, fmt.Errorf("%s has no scope %q; it has %q", h.Name, scope, h.Scopes)
+		var names []string
+		for _, s := range h.Scopes {
+			names = append(names, string(s))
+		}
+		return File{}, fmt.Errorf("%s has no scope %q; it has %s", h.Name, scope, strings.Join(names, ", "))
 	}
 	if scope != Project {
 		return h.personal(m, scope), nil
