@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"reflect"
 	"strconv"
 
@@ -105,6 +106,11 @@ func (r *request) askUser(key, message string, form *Schema) (map[string]any, er
 	}
 	if form == nil || reply.Content == nil {
 		reply.Content = map[string]any{}
+	}
+	for name, v := range reply.Content {
+		if n, ok := v.(float64); ok && math.Abs(n) >= 1<<53 { // the SDK has rounded it
+			return nil, Errorf("The user's answer for %s is too large a number to arrive exactly. Tell the user.", name)
+		}
 	}
 	content, err := schema.Plain(reply.Content)
 	if err != nil {

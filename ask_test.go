@@ -141,3 +141,15 @@ func TestAuditSeesEveryOutcome(t *testing.T) {
 		}
 	})
 }
+
+func TestARoundedAnswerIsRefused(t *testing.T) {
+	srv := tenon.New(tenon.Options{})
+	srv.Add(reader(func(ctx context.Context, _ struct{}) (struct{ ID int64 }, error) {
+		return tenon.Ask[struct{ ID int64 }](ctx, "Which order?")
+	}))
+	tenontest.Connect(t, srv, &tenontest.Options{SDK: mcp.ClientOptions{
+		ElicitationHandler: func(context.Context, *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+			return &mcp.ElicitResult{Action: "accept", Content: map[string]any{"ID": int64(9007199254740995)}}, nil
+		},
+	}}).Call("t", nil).Fails("too large")
+}

@@ -37,8 +37,11 @@ func (r *request) audit(t *tool, arguments any, result *mcp.CallToolResult, outc
 
 func (s *Server) observe(e Event) {
 	s.http.record(e)
-	if s.options.Audit != nil {
-		s.options.Audit(e)
+	if s.options.Audit == nil {
+		return
+	}
+	if err := recovering(func() error { s.options.Audit(e); return nil }); err != nil {
+		s.log.Error("the audit function failed", "name", e.Tool, "error", err)
 	}
 }
 

@@ -26,9 +26,10 @@ type Error struct {
 func (e *Error) Error() string { return e.Message }
 func (e *Error) Unwrap() error { return e.Cause }
 
-// Errorf returns an [Error] with a formatted message.
+// Errorf returns an [Error] with a formatted message. The model reads all of it,
+// the text of a %w or %v operand included.
 func Errorf(format string, args ...any) error {
-	return &Error{Message: fmt.Sprintf(format, args...)}
+	return &Error{Message: fmt.Errorf(format, args...).Error()}
 }
 
 // NotFound returns an [Error] for a name that is not among the valid ones. It

@@ -162,3 +162,26 @@ func TestAHandlersProtocolErrorIsRedacted(t *testing.T) {
 	_, err := c.Session.CallTool(t.Context(), &mcp.CallToolParams{Name: "t"})
 	wantError(t, err, "bad key [redacted]")
 }
+
+func TestOddErrorsFailOneCallAndAreLogged(t *testing.T) {
+	for logged, err := range map[string]error{
+		"tenon.(*Error).":   (*tenon.Error)(nil),
+		"url.(*Error).":     fmt.Errorf("fetching: %w", (*url.Error)(nil)),
+		"nil pointer":       (*jsonrpc.Error)(nil),
+		"dial the database": fmt.Errorf("dial the database: %w", context.DeadlineExceeded),
+	} {
+		c, _, log := serveLogged(t, tenon.Options{}, reader(func(context.Context, struct{}) (string, error) { return "", err }))
+		c.Call("t", nil).Fails("failed unexpectedly")
+		mustHold(t, log.String(), logged)
+	}
+}
+
+func TestAPanicInTheAuditFunctionLosesNoResult(t *testing.T) {
+	c, _, log := serveLogged(t, tenon.Options{Audit: func(e tenon.Event) { _ = e.Caller.Name }}, giving("pong"))
+	c.Call("t", nil).OK("pong")
+	mustHold(t, log.String(), "the audit function failed")
+}
+
+func TestErrorfTakesTheVerbsOfFmtErrorf(t *testing.T) {
+	wantError(t, tenon.Errorf("No such day: %w", errors.New("Smarch 1")), "No such day: Smarch 1")
+}

@@ -84,6 +84,8 @@ func outputSchema(t reflect.Type) (*Schema, error) {
 	case reflect.TypeFor[string](), reflect.TypeFor[Content](), reflect.TypeFor[[]mcp.Content](),
 		reflect.TypeFor[Document](), reflect.TypeFor[Result](), reflect.TypeFor[struct{}]():
 		return nil, nil
+	case reflect.TypeFor[mcp.CallToolResult]():
+		return nil, errors.New("result: in place of the SDK's CallToolResult, return a value, tenon.Content or an error")
 	case reflect.TypeFor[Table]():
 		s := wrapped("columns", &Schema{Type: "array", Items: &Schema{Type: "string"}})
 		schema.AddProperty(s, "rows", &Schema{Type: "array", Items: &Schema{Type: "array"}})

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
 	"github.com/tenon/tenon"
 	"github.com/tenon/tenon/tenontest"
 )
@@ -114,7 +116,7 @@ func TestGoTypesAsArguments(t *testing.T) {
 	c.Call("t", `{"From":"shut"}`).Fails(`From: "shut" is not`, "To: required")
 }
 
-func TestArgumentsThatCouldNotBeHonouredAreRefusedAtTheStart(t *testing.T) {
+func TestTypesThatCouldNotBeHonouredAreRefusedAtTheStart(t *testing.T) {
 	for want, tool := range map[string]tenon.Tool{
 		"field A: tag maximum does not apply": decoding[struct {
 			A string `maximum:"5"`
@@ -123,6 +125,7 @@ func TestArgumentsThatCouldNotBeHonouredAreRefusedAtTheStart(t *testing.T) {
 			A []int `maxLength:"5"`
 		}](),
 		"field A: type fmt.Stringer has no JSON form": decoding[struct{ A fmt.Stringer }](),
+		"in place of the SDK's CallToolResult":        giving(&mcp.CallToolResult{}),
 	} {
 		wantError(t, tenon.New(tenon.Options{}).Add(tool), want)
 	}

@@ -60,8 +60,13 @@ func run[T any](r *request, sources []*opener, work func(context.Context) (T, er
 			return zero, ctx.Err()
 		}
 	}
-	if _, expected := errors.AsType[*Error](err); err != nil && !expected && ctx.Err() != nil {
+	deadline, _ := ctx.Deadline()
+	switch _, expected := errors.AsType[*Error](err); {
+	case err == nil || expected:
+	case ctx.Err() != nil:
 		err = ctx.Err() // drivers have their own words for it
+	case errors.Is(err, context.DeadlineExceeded) && time.Until(deadline) > windDown:
+		err = errors.New(err.Error()) // a deadline of the handler's own, not the call's
 	}
 	return result, err
 }
@@ -72,7 +77,11 @@ func recovering(work func() error) (err error) {
 			err = fmt.Errorf("panic: %v\n%s", v, debug.Stack())
 		}
 	}()
-	return work()
+	if err = work(); err != nil {
+		// A nil pointer that is returned as an error panics when it is read, so that happens here first.
+		_, _ = err.Error(), errors.Is(err, errStarting)
+	}
+	return err
 }
 
 // submit runs a job on another goroutine. Workers are kept, since a new one
