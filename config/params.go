@@ -61,12 +61,11 @@ func (l *loader) input(d *declared) *tenon.Schema {
 	s := &tenon.Schema{Type: "object"}
 	for _, entry := range d.Params {
 		name, p := entry.Name, entry.Value
-		l.checkParam(p, d.at.To("params", name), true, false)
-		property := p.schema()
 		if p.Type == nil && p.Enum == nil && p.Const == nil && p.Items == nil && p.Properties == nil && p.AnyOf == nil && p.OneOf == nil && p.AllOf == nil {
-			property.Type = p.impliedType()
+			p.Type = []string{p.impliedType()}
 		}
-		if schema.AddProperty(s, name, property); !p.Optional && p.Default == nil && p.Required != false {
+		l.checkParam(p, d.at.To("params", name), true, false)
+		if schema.AddProperty(s, name, p.schema()); !p.Optional && p.Default == nil && p.Required != false {
 			s.Required = append(s.Required, name)
 		}
 	}
@@ -93,7 +92,7 @@ func (p *param) impliedType() string {
 	return "string"
 }
 
-// checkParam reports our own keywords where they would do nothing.
+// checkParam reports the keywords that would do nothing where they stand.
 func (l *loader) checkParam(p param, at path, topLevel, from bool) {
 	switch {
 	case p.Hide && !from:
@@ -105,6 +104,14 @@ func (l *loader) checkParam(p param, at path, topLevel, from bool) {
 	}
 	if l.Has(at.To("claim")) && (!topLevel || p.Claim == "") {
 		l.Mistakef(at.To("claim"), "claim names a claim of the token, and fills a whole parameter, not a part of one")
+	}
+	for _, keyword := range schema.Unenforced(p.Type...) {
+		if l.Has(at.To(keyword)) {
+			l.Mistakef(at.To(keyword), "%s does not apply to the type %s; change one or the other", keyword, strings.Join(p.Type, " or "))
+		}
+	}
+	if l.Has(at.To("enum")) && len(p.Enum) == 0 {
+		l.Mistakef(at.To("enum"), "enum needs at least one value")
 	}
 	switch p.Required.(type) {
 	case nil, bool, []any:

@@ -89,17 +89,11 @@ func applyTags(s *Schema, tag reflect.StructTag) (err error) {
 	if s.Items != nil {
 		one = s.Items
 	}
-	// A constraint on another type would be published, and never enforced.
-	only := func(s *Schema, kinds []string, names ...string) {
-		for _, name := range names {
-			if tag.Get(name) != "" && s.Type != "" && !slices.Contains(kinds, s.Type) {
-				err = fmt.Errorf("tag %s does not apply to the JSON type %s", name, s.Type)
-			}
+	for _, name := range Unenforced(typesOf(one)...) {
+		if tag.Get(name) != "" && slices.Contains(Unenforced(typesOf(s)...), name) {
+			return fmt.Errorf("tag %s does not apply to the JSON type %s", name, strings.Join(typesOf(one), " or "))
 		}
 	}
-	only(one, []string{"integer", "number"}, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
-	only(one, []string{"string"}, "minLength", "maxLength", "pattern")
-	only(s, []string{"array"}, "minItems", "maxItems", "uniqueItems")
 	bound("minimum", &one.Minimum)
 	bound("maximum", &one.Maximum)
 	bound("exclusiveMinimum", &one.ExclusiveMinimum)
@@ -138,4 +132,22 @@ func tagValue(s *Schema, text string) (any, error) {
 		return text, nil
 	}
 	return Parse([]byte(text))
+}
+
+// Unenforced returns the constraints that concern none of the types. On a value
+// of these, they would be published and never checked.
+func Unenforced(types ...string) (keywords []string) {
+	if !slices.ContainsFunc(types, func(kind string) bool { return slices.Contains(jsonTypes, kind) }) {
+		return nil
+	}
+	if !slices.Contains(types, "integer") && !slices.Contains(types, "number") {
+		keywords = append(keywords, "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf")
+	}
+	if !slices.Contains(types, "string") {
+		keywords = append(keywords, "minLength", "maxLength", "pattern")
+	}
+	if !slices.Contains(types, "array") {
+		keywords = append(keywords, "minItems", "maxItems", "uniqueItems")
+	}
+	return keywords
 }
