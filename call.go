@@ -112,9 +112,6 @@ func CompileParams(s *Schema) (*Params, error) {
 // Schema returns the schema as a tool would publish it, with names that every host accepts.
 func (p *Params) Schema() json.RawMessage { return p.input.Listing().JSON() }
 
-// Rules states in words the either/or rules that the published schema leaves out.
-func (p *Params) Rules() string { return p.input.Rules() }
-
 // Check coerces and validates arguments, and returns them as in [Call.Args],
 // under their original names. Its error is an [Error] that lists every fault.
 func (p *Params) Check(arguments any) (map[string]any, error) {

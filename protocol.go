@@ -156,6 +156,9 @@ func (s *Server) withAlternatives(err error, req mcp.Request, c *Caller) error {
 	case *mcp.ReadResourceParams:
 		if o := s.current(); o.match(params.URI) == nil && refusal.Code == jsonrpc.CodeInvalidParams {
 			better := unknown("resource", params.URI, o.resources, func(r *resource) bool { return o.allows(r, c) })
+			if r := o.resources[params.URI]; r != nil && o.allows(r, c) {
+				better.Message = params.URI + " is a template. Put a value in place of each {name}."
+			}
 			better.Data = refusal.Data
 			return better
 		}

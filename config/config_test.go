@@ -197,6 +197,12 @@ func TestSingleMistakesNameTheirCause(t *testing.T) {
 	}
 }
 
+func TestAFileOfManyMegabytesIsRefused(t *testing.T) {
+	if _, err := load(write(t, "x: ["+strings.Repeat("1,", 3<<20)+"]")); err == nil || !strings.Contains(err.Error(), "the limit is 4 MiB") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAliasesCannotBlowUp(t *testing.T) {
 	yaml := "a: &a [x, x, x, x, x, x, x, x]\n"
 	for c := 'b'; c <= 'z'; c++ {

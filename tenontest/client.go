@@ -11,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/plainjson"
 	"github.com/tenon/tenon/internal/schema"
 )
 
@@ -95,13 +96,9 @@ func (c *Client) Call(tool string, arguments any) *Result {
 	}
 	result := &Result{Text: textOf(reply.Content...), IsError: reply.IsError, Content: reply.Content, t: c.t}
 	if reply.StructuredContent != nil {
-		var data strings.Builder
-		encoder := json.NewEncoder(&data)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(reply.StructuredContent); err != nil {
+		if result.JSON, err = plainjson.Marshal(reply.StructuredContent); err != nil {
 			c.t.Fatal(err)
 		}
-		result.JSON = json.RawMessage(strings.TrimSpace(data.String()))
 	}
 	return result
 }

@@ -28,7 +28,7 @@ func readCommand() *cobra.Command {
 			own, command := splitCommand(cmd, args)
 			return f.use(cmd, command, asker(cmd, false), func(ctx context.Context, c *client.Client) error {
 				result, err := c.Read(ctx, own[0])
-				if _, refused := errors.AsType[*client.RPCError](err); refused && strings.Contains(own[0], "{") {
+				if _, refused := errors.AsType[*client.RPCError](err); refused && strings.Contains(own[0], "{") && !strings.Contains(err.Error(), "template") {
 					return fmt.Errorf("%w\n(put a value in place of each {name} of a template)", err)
 				} else if err != nil {
 					return err

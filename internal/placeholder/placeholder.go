@@ -2,10 +2,11 @@
 package placeholder
 
 import (
-	"encoding/json"
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/tenon/tenon/internal/plainjson"
 )
 
 // Values holds plain JSON values by name.
@@ -127,9 +128,6 @@ func Text(v any) string {
 	case string:
 		return v
 	}
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	enc.Encode(v) // a plain value always encodes
-	return strings.TrimSuffix(b.String(), "\n")
+	data, _ := plainjson.Marshal(v) // a plain value always encodes
+	return string(data)
 }

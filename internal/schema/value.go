@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/tenon/tenon/internal/plainjson"
 )
 
 // Parse decodes JSON into plain values: nil, bool, string, json.Number, []any
@@ -100,13 +102,11 @@ func identity(v any) string {
 }
 
 func jsonText(v any) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	if enc.Encode(v) != nil {
+	data, err := plainjson.Marshal(v)
+	if err != nil {
 		return "?"
 	}
-	return strings.TrimSuffix(b.String(), "\n")
+	return string(data)
 }
 
 // show quotes a value in a message, briefly.

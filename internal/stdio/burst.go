@@ -15,9 +15,9 @@ const (
 
 // A Burst keeps the process on one core while its client makes brief calls one
 // after another, as a script does. A call passes through five goroutines, and at
-// each step the runtime wakes an idle core that then finds nothing to do, which
-// costs a third of a small call. A slow call, a pause or two calls at once end
-// the burst. The zero value is ready, and nil does nothing.
+// each step the runtime wakes an idle core that then finds nothing to do. A slow
+// call, a pause or two calls at once end the burst. The zero value is ready, and
+// nil does nothing.
 type Burst struct {
 	mu       sync.Mutex
 	calls    int

@@ -32,7 +32,7 @@ type File struct {
 }
 
 // maxFileSize is far above any file that is written by hand.
-const maxFileSize = 16 << 20
+const maxFileSize = 4 << 20
 
 // Read parses the file with this name.
 func Read(name string) (*File, error) {

@@ -15,7 +15,11 @@ import (
 	"github.com/tenon/tenon/internal/textfile"
 )
 
-const maxDepth = 1000
+const (
+	maxDepth = 1000
+	// maxSize bounds memory, since the parsed form is over ten times as large.
+	maxSize = 48 << 20
+)
 
 // An Error is a fault at a place in the file.
 type Error struct {
@@ -30,7 +34,9 @@ func (e *Error) Error() string { return fmt.Sprintf("%d:%d: %s", e.Line, e.Colum
 // node may appear in several places. With an [Error], it returns the documents
 // before the fault.
 func Parse(data []byte) (documents []*yaml.Node, err error) {
-	data = textfile.Decode(data)
+	if data = textfile.Decode(data); len(data) > maxSize {
+		return nil, &Error{1, 1, fmt.Sprintf("the file is larger than the limit of %d MiB for YAML", maxSize>>20)}
+	}
 	// An alias repeats its anchor, so a small file could stand for a huge one.
 	r := resolver{most: 1<<20 + 20*len(data), anchored: map[*yaml.Node]extent{}}
 	for decoder := yaml.NewDecoder(bytes.NewReader(data)); ; {

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	maxFileSize = 128 << 20
+	maxFileSize = 32 << 20
 	// A folder is looked over again once this many times the last look's duration
 	// has passed: on nearly every call if it is small, and at a bounded cost if it is not.
 	restFactor = 10
