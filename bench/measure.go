@@ -85,8 +85,12 @@ func (b *bench) ownSubjects(ctx context.Context, w *workload) (all []subject) {
 		add("SDK alone", "http", func() (*server, error) { return startHTTP(command("plain")) })
 		return all
 	}
+	revision := newest
+	if len(b.peers) > 0 { // as they speak it
+		revision = older
+	}
 	add(own, "library", func() (*server, error) { return startLibrary(ctx, w) })
-	add(own, "stdio", func() (*server, error) { return startStdio(command("tenon", "serve"), newest) })
+	add(own, "stdio", func() (*server, error) { return startStdio(command("tenon", "serve"), revision) })
 	add(own, "http", func() (*server, error) { return startHTTP(command("tenon", "serve", "--no-auth")) })
 	add(own, "http+auth", func() (*server, error) {
 		yaml, err := os.ReadFile(w.path("tenon.yaml"))

@@ -60,7 +60,7 @@ func Lines(header string, lines iter.Seq2[string, error], more func(shown int) s
 	return string(b.Bytes()[:safeEnd]) + cutNote(next), nil
 }
 
-func isASCII(s string) bool {
+func isASCII[T string | []byte](s T) bool {
 	var all byte
 	for ; len(s) >= 8; s = s[8:] {
 		all |= s[0] | s[1] | s[2] | s[3] | s[4] | s[5] | s[6] | s[7]

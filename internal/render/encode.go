@@ -216,6 +216,9 @@ func prefix(s string, n int) string {
 // Length counts the characters of UTF-8 text as hosts do, in UTF-16 units.
 func Length[T string | []byte](s T) int {
 	n := len(s)
+	if isASCII(s) {
+		return n
+	}
 	for i := range len(s) {
 		if c := s[i]; c >= 0xF0 {
 			n++

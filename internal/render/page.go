@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/tidwall/gjson"
 )
@@ -33,10 +34,18 @@ type page struct {
 	shortened []string // what the first item lost
 }
 
+// itemBuffers spares growing a buffer for each page. The halves are copies.
+var itemBuffers = sync.Pool{New: func() any { return new([]byte) }}
+
 // paginate renders the envelope with the list at path replaced by the stream's
 // items from the offset on, as many as fit.
 func paginate(envelope string, path []string, s Stream, o Options) (Halves, error) {
-	p := &page{Options: o, Stream: s, path: path}
+	buffer := itemBuffers.Get().(*[]byte)
+	p := &page{Options: o, Stream: s, path: path, items: (*buffer)[:0]}
+	defer func() {
+		*buffer = p.items
+		itemBuffers.Put(buffer)
+	}()
 	if err := p.fitEnvelope(envelope); err != nil {
 		return Halves{}, err
 	}
@@ -174,7 +183,7 @@ func (p *page) shortenFirst(item any) error {
 	return nil
 }
 
-// assemble builds both halves with the first n items.
+// assemble builds both halves with the first n items, or the JSON alone if that is too long.
 func (p *page) assemble(n int, more bool) Halves {
 	e := encoder{out: make([]byte, 0, len(p.envelope.out)+len(p.items)+256)}
 	e.out = append(e.out, p.envelope.out[:p.envelope.holeAt]...)
@@ -186,6 +195,9 @@ func (p *page) assemble(n int, more bool) Halves {
 	shortened := slices.Concat(p.envelope.shortened, p.shortened)
 	if more || len(shortened) > 0 {
 		p.markCut(&e, n, more, shortened)
+	}
+	if !within(e.out, p.Budget) {
+		return Halves{JSON: e.out}
 	}
 	var lines []string
 	if p.lines != nil {

@@ -105,7 +105,11 @@ func Data(v any, text string, o Options) (Halves, error) {
 		raw = `{"result":` + raw + "}"
 	}
 	if o.Offset == 0 {
-		e := encoder{out: make([]byte, 0, min(len(raw), 4*o.Budget)), most: 3 * o.Budget, keep: keepAll}
+		most := 3 * o.Budget // in bytes
+		if len(raw) > o.Budget && isASCII(raw) && !strings.Contains(raw, `\u`) {
+			most = o.Budget
+		}
+		e := encoder{out: make([]byte, 0, min(len(raw), most+most/4)), most: most, keep: keepAll}
 		if e.raw(raw, "", nil); !e.full() && within(e.out, o.Budget) {
 			if text == "" || !within(text, o.Budget) {
 				text = textOf(string(e.out), nil, nil, o)
