@@ -36,7 +36,7 @@ var jobs = map[string][]job{
 		reads("schema", "describe_schema", `{}`, "$table"),
 		reads("schema table", "describe_schema", `{"table":"$table"}`, "$table"),
 		reads("schema search", "describe_schema", `{"search":"$column"}`, "$table"),
-		writes("run_statement", "rows_affected", `{"sql":"UPDATE $table SET total = total + 1 WHERE id = $order"}`),
+		writes("run_statement", "rows_affected", `{"sql":"UPDATE $table SET total = total + 1 WHERE id = $order + 1000"}`),
 	},
 	"files": {
 		reads(firstCall, "search_docs", `{"query":"$question"}`, "snippet"),
