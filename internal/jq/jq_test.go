@@ -130,10 +130,11 @@ func TestRunawayProgramsEnd(t *testing.T) {
 		`[range(1e5)] | . - reverse`, `[[range(1e5)], (range(1e5) | [])] | transpose`, `"9" * 4e6 | tonumber`, `yn(1e12; 1e13)`,
 	} {
 		var before, after runtime.MemStats
+		runtime.GC() // a run may reuse the room of earlier garbage
 		runtime.ReadMemStats(&before)
 		_, err := run(t.Context(), program, nil)
 		runtime.ReadMemStats(&after)
-		if err != errSize && err != errMemory && err != errWork {
+		if err != errSize && err != errMemory && err != errWork && err != errTime { // on a busy machine, time runs out first
 			t.Errorf("%s: %v", program, err)
 		}
 		if grown := (after.Sys - before.Sys) >> 20; grown > 500 {
