@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/tenon/tenon"
+	"github.com/tenon/tenon/internal/saved"
 	"github.com/tenon/tenon/source"
 )
 
@@ -31,7 +32,7 @@ type Server struct {
 	defaultHTTP  tenon.HTTPOptions // likewise
 
 	reloading sync.Mutex
-	loaded    stamp
+	loaded    saved.Stamp
 	http      httpState
 }
 
@@ -44,7 +45,7 @@ func Load(path string, kinds ...source.Kind) (*Server, error) {
 // LoadWith is [Load] with options, for what the file does not set.
 func LoadWith(path string, options tenon.Options, kinds ...source.Kind) (*Server, error) {
 	options.Secrets = cmp.Or(options.Secrets, &tenon.Secrets{})
-	s := &Server{path: path, kinds: kinds, secrets: options.Secrets, instructions: options.Instructions, defaultHTTP: options.HTTP, loaded: stampOf(path)}
+	s := &Server{path: path, kinds: kinds, secrets: options.Secrets, instructions: options.Instructions, defaultHTTP: options.HTTP, loaded: saved.StampOf(path)}
 	l, err := s.read()
 	if err != nil {
 		return nil, err

@@ -23,7 +23,6 @@ type planner struct {
 	tool   tenon.Tool
 	params []string
 	steps  []string // the names of those so far
-	writes bool     // one of them does
 	failed bool
 }
 
@@ -47,11 +46,17 @@ func (l *loader) declare(d *declared) (tenon.Tool, bool) {
 	p.tool.Handler = func(ctx context.Context, call *tenon.Call) (any, error) {
 		return last.result(ctx, maps.Clone(call.Args))
 	}
-	p.tool.Check = last.Check
+	p.tool.Check, p.tool.Additive = last.Check, onlyAdd(append(slices.Clip(steps), last))
 	if p.failed { // its other mistakes are still worth finding
 		p.tool.Handler, p.tool.Check = func(context.Context, *tenon.Call) (any, error) { return nil, errors.ErrUnsupported }, nil
 	}
 	return p.tool, true
+}
+
+// onlyAdd reports whether some of the steps write, and each of those only adds.
+func onlyAdd(steps []*step) bool {
+	writes := func(s *step) bool { return s.Action != nil && s.Writes }
+	return slices.ContainsFunc(steps, writes) && !slices.ContainsFunc(steps, func(s *step) bool { return writes(s) && !s.Additive })
 }
 
 func (p *planner) fail(at path, format string, args ...any) {
@@ -90,9 +95,6 @@ func (p *planner) prepare(a action) *step {
 	}
 	p.checkUses(a.at.To(a.key), prepared.Uses)
 	s.Action, p.tool.Needs, p.tool.OpenWorld = prepared, append(p.tool.Needs, b.Source), p.tool.OpenWorld || prepared.OpenWorld
-	if prepared.Writes {
-		p.tool.Additive, p.writes = prepared.Additive && (p.tool.Additive || !p.writes), true
-	}
 	return s
 }
 

@@ -49,11 +49,15 @@ type loader struct {
 
 // read parses the file and its top level. Its error means that no more can be learnt from the file.
 func (s *Server) read() (*loader, error) {
-	l, err := parse(s.path)
+	parsed, err := strictyaml.Read(s.path)
 	if err != nil {
 		return nil, err
 	}
-	l.kinds, l.secrets = s.kinds, s.secrets
+	file, err := filepath.Abs(s.path)
+	if err != nil {
+		return nil, err
+	}
+	l := &loader{File: parsed, file: file, dir: filepath.Dir(file), kinds: s.kinds, secrets: s.secrets}
 	values, err := variables.Read(l.dir)
 	if err != nil {
 		return nil, err
@@ -61,15 +65,6 @@ func (s *Server) read() (*loader, error) {
 	l.Rewrite(func(text string) (string, error) { return values.Expand(text, s.secrets) })
 	l.Decode(nil, &l.top)
 	return l, nil
-}
-
-func parse(name string) (*loader, error) {
-	f, err := strictyaml.Read(name)
-	if err != nil {
-		return nil, err
-	}
-	file, err := filepath.Abs(name)
-	return &loader{File: f, file: file, dir: filepath.Dir(file)}, err
 }
 
 // parts builds all that the file offers, leaving out what has mistakes.

@@ -24,12 +24,13 @@ var (
 
 // Check refuses a message that nests too deeply, or holds too many values.
 func Check(data []byte) error {
-	if len(data) > maxValues && bytes.Count(data, []byte(","))+brackets(data) > maxValues {
-		if _, values := measure(data); values > maxValues {
-			return errTooMany
-		}
+	if opened := brackets(data); opened <= MaxDepth && opened+bytes.Count(data, []byte(",")) <= maxValues {
+		return nil
 	}
-	if TooDeep(data) {
+	switch depth, values := measure(data); {
+	case values > maxValues:
+		return errTooMany
+	case depth > MaxDepth:
 		return ErrTooDeep
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/tenon/tenon/internal/client"
+	"github.com/tenon/tenon/internal/saved"
 )
 
 // supervise keeps one connection at a time. A server that stops stays stopped, so
@@ -16,10 +17,11 @@ func (in *Inspector) supervise(ctx context.Context) {
 		in.restart = end
 		in.mu.Unlock()
 		in.setStatus(status{Phase: connecting})
-		before := stampOf(in.opts.File)
+		before := saved.StampOf(in.opts.File)
 		if err := in.attend(life); life.Err() == nil {
 			in.setStatus(stoppedBy(err))
-			awaitSave(life, in.opts.File, before)
+			// A running server watches its own file; this is for one that could not start.
+			saved.Await(life, in.opts.File, func() saved.Stamp { return before })
 		}
 		end()
 	}
@@ -104,7 +106,7 @@ func (in *Inspector) publish(c *client.Client, cat *catalog) {
 	in.feed.change(func(s *state) {
 		s.Status.Phase, s.conn, s.catalog = ready, c, cat
 		if in.opts.Target.ToolsFile != "" {
-			s.Status.Phase = saved
+			s.Status.Phase = savedListing
 		}
 		if s.Listing == nil {
 			s.Listing = plain
@@ -117,7 +119,7 @@ func (in *Inspector) publish(c *client.Client, cat *catalog) {
 // connection returns the client and what it last listed, or else why there is none.
 func (in *Inspector) connection() (*client.Client, *catalog, error) {
 	s := in.feed.now()
-	if s.Status.Phase == saved {
+	if s.Status.Phase == savedListing {
 		return nil, nil, errors.New("a saved listing has no server to ask")
 	} else if s.conn == nil {
 		return nil, nil, errors.New("the server is not running")

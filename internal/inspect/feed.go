@@ -15,10 +15,10 @@ const pace = 25 * time.Millisecond
 type phase string
 
 const (
-	connecting phase = "connecting"
-	ready      phase = "ready"
-	saved      phase = "saved" // a listing from a file, which cannot be called
-	stopped    phase = "stopped"
+	connecting   phase = "connecting"
+	ready        phase = "ready"
+	savedListing phase = "saved" // a listing from a file, which cannot be called
+	stopped      phase = "stopped"
 )
 
 // A status is the state of the connection.

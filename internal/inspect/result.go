@@ -55,7 +55,7 @@ func viewOf(r *wire.Result, err error) *resultView {
 	text := r.Text()
 	v := &resultView{
 		Verdict: "OK", Failed: r.IsError, Length: max(render.Length(text), render.Length([]byte(r.Structured))),
-		Cut:        gjson.GetBytes(r.Structured, "truncated").Type == gjson.True,
+		Cut:        gjson.GetBytes(r.Structured, render.FieldTruncated).Type == gjson.True,
 		Structured: readable(r.Structured), Raw: readable(r.Raw),
 	}
 	if r.Structured == nil {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"github.com/tenon/tenon/internal/prose"
 )
 
 // Options say how one result is rendered.
@@ -144,5 +146,5 @@ func largestList(object string) (path []string, list string) {
 }
 
 func join(sentences ...string) string {
-	return strings.Join(strings.Fields(strings.Join(sentences, " ")), " ")
+	return prose.Line(strings.Join(sentences, " "))
 }
